@@ -1,0 +1,2 @@
+extends "res://demo_project/actors/actor.gd"
+## Hale, who keeps the gate.
