@@ -1,0 +1,1 @@
+"""Language and embedding models: getting them, loading them and sharing them between agents."""

@@ -1,0 +1,122 @@
+"""The models that can be asked for by name."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from ..protocol.base import Model
+
+DEFAULT_MODEL = "smollm2-360m"
+DEFAULT_EMBEDDING_MODEL = "all-minilm-l6-v2"
+
+
+class ModelInfo(Model):
+    """A catalogue model. Sizes are in bytes."""
+
+    name: str
+    parameters: str
+    size: int
+    download_size: int
+    licence: str
+    capabilities: list[str]
+    description: str
+    cached: bool
+    default: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Where a catalogue model's weights come from, and what is made of them."""
+
+    name: str
+    repo: str
+    revision: str
+    quantisation: str
+    parameters: str
+    size: int
+    download_size: int
+    description: str
+    capabilities: tuple[str, ...] = ("chat", "streaming", "system-prompt", "json-schema")
+    licence: str = "Apache-2.0"
+
+    @property
+    def path(self) -> Path:
+        """The model's file in the cache."""
+        return models_folder() / f"{self.name}-{self.quantisation.lower()}.gguf"
+
+
+# Built from the publishers' own safetensors, as they offer no Q4_0 files: that format reads
+# prompts nearly twice as fast as Q8_0 or Q4_K_M on a CPU.
+ENTRIES = {
+    entry.name: entry
+    for entry in (
+        Entry(
+            name="smollm2-135m",
+            repo="HuggingFaceTB/SmolLM2-135M-Instruct",
+            revision="12fd25f77366fa6b3b4b768ec3050bf629380bac",
+            quantisation="Q4_0",
+            parameters="135M",
+            size=92_000_000,
+            download_size=269_060_552,
+            description="The fastest. For tests and weak machines; its lines often ramble.",
+        ),
+        Entry(
+            name="smollm2-360m",
+            repo="HuggingFaceTB/SmolLM2-360M-Instruct",
+            revision="a10cc1512eabd3dde888204e902eca88bddb4951",
+            quantisation="Q4_0",
+            parameters="360M",
+            size=229_000_000,
+            download_size=723_674_912,
+            description="Short lines in character, in time on one CPU core.",
+        ),
+        Entry(
+            name="smollm2-1.7b",
+            repo="HuggingFaceTB/SmolLM2-1.7B-Instruct",
+            revision="31b70e2e869a7173562077fd711b654946d38674",
+            quantisation="Q4_0",
+            parameters="1.7B",
+            size=991_000_000,
+            download_size=3_422_777_952,
+            description="The best lines. Needs several free cores, or a longer timeout.",
+        ),
+        Entry(
+            name=DEFAULT_EMBEDDING_MODEL,
+            repo="sentence-transformers/all-MiniLM-L6-v2",
+            revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+            quantisation="F16",
+            parameters="23M",
+            size=46_000_000,
+            download_size=90_868_376,
+            description="Finds memories and actions by meaning.",
+            capabilities=("embeddings",),
+        ),
+    )
+}
+
+
+def models_folder() -> Path:
+    """Return the per-user folder of downloaded models."""
+    cache = os.environ.get("FORBOCAI_CACHE") or platformdirs.user_cache_dir("forbocai", False)
+    return Path(cache) / "models"
+
+
+def list_models() -> list[ModelInfo]:
+    """Describe the catalogue's language models."""
+    return [
+        ModelInfo(
+            name=entry.name,
+            parameters=entry.parameters,
+            size=entry.size,
+            download_size=entry.download_size,
+            licence=entry.licence,
+            capabilities=list(entry.capabilities),
+            description=entry.description,
+            cached=entry.path.is_file(),
+            default=entry.name == DEFAULT_MODEL,
+        )
+        for entry in ENTRIES.values()
+        if "chat" in entry.capabilities
+    ]

@@ -1,0 +1,74 @@
+"""The small interface between the scheduler and a language model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol
+
+
+class Message(NamedTuple):
+    """One message of a chat. Its content is always plain text."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Prompt(NamedTuple):
+    """A chat as the model reads it."""
+
+    text: str
+    tokens: list[int]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How to choose tokens.
+
+    `spoken` bars what cannot be said aloud, such as markup and stage directions, and `avoid` is
+    text whose words become less likely. With a `schema`, `max_tokens` is where closing begins.
+    """
+
+    max_tokens: int = 64
+    temperature: float = 0.6
+    seed: int | None = None
+    schema: dict[str, Any] | None = None
+    spoken: bool = False
+    avoid: str = ""
+
+
+class Reading(NamedTuple):
+    """Tokens to add to a sequence. `last` marks the end of what is known so far."""
+
+    slot: int
+    position: int
+    tokens: Sequence[int]
+    last: bool
+
+
+# Given the slot whose last token was just read, returns the next token, or None at the end.
+Sampler = Callable[[int], int | None]
+
+
+class Engine(Protocol):
+    """A language model with `slots` resident sequences of `context_tokens` each."""
+
+    name: str
+    slots: int
+    context_tokens: int
+
+    def encode(self, messages: Sequence[Message], opening: str | None) -> Prompt:
+        """Render a chat whose reply starts with `opening`, or, for None, stop at its last word."""
+
+    def sampler(self, sampling: Sampling) -> Sampler:
+        """Return a sampler for one reply."""
+
+    def piece(self, token: int) -> bytes:
+        """Return a token's bytes, which may be part of a character."""
+
+    def keep(self, slot: int, count: int) -> int:
+        """Drop all but the first `count` tokens of a sequence, and return how many remain."""
+
+    def read(self, readings: Sequence[Reading]) -> None:
+        """Run one batch."""
+
+    def close(self) -> None:
+        """Free the model's memory."""

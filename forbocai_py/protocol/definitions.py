@@ -1,0 +1,152 @@
+"""What a designer writes: persona, actions, laws, rules and memory settings."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+
+from pydantic import Field, model_validator
+
+from . import limits
+from .base import Data, Model, Name, Text, Unit
+from .messages import Priority
+
+_Item = TypeVar("_Item")
+Several = Annotated[list[_Item], Field(max_length=limits.LIST_ITEMS)]
+
+
+class _Definition(Model):
+    _error_code: ClassVar[str] = "invalid_definition"
+
+
+class Persona(_Definition):
+    """Who the agent is and how it talks."""
+
+    display_name: Text = ""
+    description: Text = ""
+    sample_lines: Several[Text] = []
+    starting_memories: Several[Text] = []
+    fallback_lines: Several[Text] = []
+
+
+class Choice(Model):
+    """One value that a parameter may take. Further fields are the game's own."""
+
+    model_config = Model.model_config | {"extra": "allow"}
+
+    id: Name
+    name: Text = ""
+    aliases: Several[Text] = []
+    price: int | float | None = None
+    stock: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_id(cls, value: Any) -> Any:
+        return {"id": value} if isinstance(value, str) else value
+
+    @property
+    def label(self) -> str:
+        """The choice as a person would say it."""
+        return self.name or self.id.replace("_", " ")
+
+
+class Parameter(_Definition):
+    """A typed value that an action takes from the player's line."""
+
+    name: Annotated[str, Field(pattern=r"^[^\W\d]\w*$", max_length=64)]
+    type: Literal["string", "integer", "number", "boolean"] = "string"
+    description: Text = ""
+    choices: Annotated[list[Choice], Field(max_length=limits.CHOICES)] = []
+    choices_from: Text = ""
+    required: bool = True
+    default: bool | int | float | str | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+class ActionSpec(_Definition):
+    """Something that the agent can do, how players ask for it, and when it is allowed."""
+
+    type: Name
+    description: Text = ""
+    examples: Several[Text] = []
+    parameters: Several[Parameter] = []
+    when: str = ""
+    hidden_when: str = ""
+    effects: Several[str] = []
+    line: Text = ""
+    refusal_line: Text = ""
+
+
+class Law(_Definition):
+    """A condition on state and context, and the Directive that it gives while it holds."""
+
+    name: Text = ""
+    when: str = ""
+    directive: Text = ""
+    action: Text = ""
+    target: str = ""
+    allowed_actions: Several[Name] = []
+    priority: Priority = "normal"
+    duration: Annotated[float, Field(ge=0)] = 0
+    line: Text = ""
+
+    @classmethod
+    def preset(cls) -> list[Self]:
+        """Return the three laws: self-preservation, retaliation and the default."""
+        return [
+            cls(
+                name="Self-preservation",
+                when="hp < 15",
+                directive="You are badly hurt and running for your life.",
+                action="FLEE",
+                priority="high",
+                line="I can't take any more! I have to run!",
+            ),
+            cls(
+                name="Retaliation",
+                when='(attacked or event.eventType == "PLAYER_ATTACKED_NPC") and canFight != false',
+                directive="You were attacked. You are furious and fight back.",
+                action="ATTACK",
+                target="event.attackerId or attackerId or speaker",
+                priority="high",
+                line="You'll regret that! Defend yourself!",
+            ),
+            cls(name="Default", priority="low"),
+        ]
+
+
+class Rule(_Definition):
+    """One check that the Bridge makes before an action reaches the game."""
+
+    kind: Literal["condition", "ownership", "target_exists", "coordinates", "resources"] = (
+        "condition"
+    )
+    actions: Several[Name] = []
+    require: str = ""
+    key: Text = ""
+    parameter: Text = "item"
+    amount: str = ""
+    reason: Text = ""
+    refusal_line: Text = ""
+    corrected_action: Text = ""
+
+
+class MemoryConfig(_Definition):
+    """How many memories an agent keeps, and how they fade."""
+
+    decay: Literal["none", "temporal", "importance", "distance"] = "none"
+    decay_rate: Unit = 0.01
+    decay_distance: Annotated[float, Field(gt=0)] = 1.0
+    max_memories: Annotated[int, Field(ge=1, le=1_000_000)] = 1_000
+    max_context_window: Annotated[int, Field(ge=0, le=200)] = 10
+
+
+class AgentSpec(_Definition):
+    """All that defines an agent. It comes from the scene and is never saved."""
+
+    id: Name
+    persona: Persona = Persona()
+    initial_state: Data = {}
+    actions: Several[ActionSpec] = []
+    laws: Several[Law] = []
+    memory: MemoryConfig = MemoryConfig()
+    persistent: bool = True

@@ -1,0 +1,17 @@
+"""What memory and decisions need of an embedding model."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float32]
+
+
+class Embeds(Protocol):
+    """Gives unit vectors. Those under one `name` are comparable."""
+
+    name: str
+
+    def embed(self, text: str) -> Vector:
+        """Return the unit vector for `text`."""
