@@ -88,6 +88,8 @@ class LlamaEngine:
             n_ctx=self.slots * self.context_tokens,
             n_seq_max=self.slots,
             kv_unified=False,
+            # On a CPU it reads short batches a sixth slower.
+            flash_attn_type=llama.LLAMA_FLASH_ATTN_TYPE_DISABLED,
         )
         self._memory = llama.llama_get_memory(self._native.context)
 

@@ -12,7 +12,7 @@ from .usage import Meter
 
 _log = logging.getLogger(__name__)
 # A batch cannot be stopped, so this is how long a cancel or a more urgent job may wait.
-_BATCH_SECONDS = 0.12
+_BATCH_SECONDS = 0.3
 # Rounding depends on how a prompt is cut into batches, so a seeded job is always cut alike.
 _REPEATABLE_BATCH = 32
 _MOST_JOBS = 1024
@@ -191,11 +191,11 @@ class Scheduler:
     def _batch_size(self, job: Job) -> int:
         if job.reply and job.reply.repeatable:
             return _REPEATABLE_BATCH
-        # The CPU kernels work on four rows at a time.
-        return max(8, min(64, int(self.reading_speed * _BATCH_SECONDS) // 4 * 4))
+        # Under 16 tokens a batch, reading is a third slower.
+        return max(16, min(64, int(self.reading_speed * _BATCH_SECONDS) // 8 * 8))
 
     def _note_speed(self, tokens: int, seconds: float) -> None:
-        if tokens >= 8:
+        if tokens >= 16:
             speed = tokens / max(seconds, 1e-6)
             self.reading_speed = 0.8 * (self.reading_speed or speed) + 0.2 * speed
 

@@ -1,0 +1,1 @@
+"""Conditions, effects, laws, matching and Bridge rules. Pure: no I/O and no clock."""

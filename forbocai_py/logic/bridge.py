@@ -1,0 +1,230 @@
+"""The Bridge: the rules that every action must pass before it reaches the game."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ..protocol import limits
+from ..protocol.definitions import Rule
+from ..protocol.errors import ForbocError
+from ..protocol.messages import STANDARD_ACTIONS, AgentAction, Verdict
+from .expressions import check_line, expression, fill_line
+from .facts import Facts, is_number, member
+from .parameters import amount_of
+from .refusals import refusal
+
+_log = logging.getLogger(__name__)
+
+RuleCallable = Callable[[AgentAction, dict[str, Any]], object]
+_STANDARD_RULES = (
+    Rule(kind="coordinates", actions=["MOVE"]),
+    Rule(kind="target_exists", actions=["ATTACK", "INTERACT"]),
+    Rule(kind="resources"),
+)
+
+
+class Bridge:
+    """Validates actions against the game's `rules` and then the three standard ones.
+
+    A check that the context gives it no means to make passes, unless `strict_mode` is on.
+    """
+
+    def __init__(
+        self, rules: Iterable[Rule | RuleCallable] = (), *, strict_mode: bool = False
+    ) -> None:
+        self.strict_mode = strict_mode
+        self._rules: list[Rule | RuleCallable] = []
+        for rule in rules:
+            self.add_rule(rule)
+
+    @staticmethod
+    def require_ownership(action: str, key: str = "inventory") -> Rule:
+        """Return the rule that `action` may only use an item that is in `key`."""
+        return Rule(kind="ownership", actions=[action], key=key)
+
+    def add_rule(self, rule: Rule | RuleCallable) -> None:
+        """Add a `Rule`, or a callable that takes the action and the context.
+
+        A callable passes the action by returning True or `{"valid": True}`. It refuses with a
+        reason code, with `{"valid": False, "reason": ..., "correctedAction": ...}`, or by raising.
+        """
+        if not callable(rule):
+            rule = Rule._of(rule)
+            expression(rule.require)
+            expression(rule.amount)
+            check_line(rule.refusal_line)
+        self._rules.append(rule)
+
+    def validate(
+        self, action: AgentAction | Mapping[str, Any], context: Mapping[str, Any] | None = None
+    ) -> Verdict:
+        """Judge `action`. A refusal's `corrected_action` is a valid one, or IDLE."""
+        facts = Facts({}, limits.checked_data(context, "context"))
+        proposed = AgentAction._of(action)
+        verdict = self._judge(proposed, facts, proposed.payload, ())
+        if verdict.valid:
+            return verdict
+        corrected = verdict.corrected_action
+        if not corrected or not self._judge(corrected, facts, corrected.payload, ()).valid:
+            corrected = AgentAction(type="IDLE", reason=verdict.reason)
+        return verdict.model_copy(update={"corrected_action": corrected})
+
+    def _judge(
+        self, action: AgentAction, facts: Facts, values: Mapping[str, Any], declared: Iterable[str]
+    ) -> Verdict:
+        """Return the first refusal. `values` are the action's parameters, as conditions see them."""
+        facts = facts.plus({**values, "action": action.to_dict()})
+        named = {kind for rule in self._rules if isinstance(rule, Rule) for kind in rule.actions}
+        if self.strict_mode and action.type not in STANDARD_ACTIONS | named | set(declared):
+            return refusal(action, "UNKNOWN_ACTION")
+        for rule in (*self._rules, *_STANDARD_RULES):
+            if not isinstance(rule, Rule):
+                verdict = _call(rule, action, facts)
+            elif action.type in rule.actions or not (rule.actions or action.type in _HARMLESS):
+                verdict = self._check(rule, action, facts)
+            else:
+                continue
+            if verdict is not None:
+                return verdict
+        return Verdict(valid=True, action=action)
+
+    def _check(self, rule: Rule, action: AgentAction, facts: Facts) -> Verdict | None:
+        try:
+            verdict = _CHECKS[rule.kind](rule, action, facts, self.strict_mode)
+        except ForbocError as error:
+            return refusal(action, "RULE_ERROR", detail=error.message)
+        if verdict is None or verdict.reason == "MISSING_CONTEXT":
+            return verdict
+        changes: dict[str, Any] = {"reason": rule.reason or verdict.reason}
+        if rule.reason:
+            changes["line"] = refusal(action, rule.reason, item=verdict.item).line
+        if rule.refusal_line:
+            changes["line"] = fill_line(rule.refusal_line, facts.aside())
+        if rule.corrected_action:
+            changes["corrected_action"] = AgentAction(type=rule.corrected_action)
+        return verdict.model_copy(update=changes)
+
+
+# Rules that name no action leave talking and doing nothing alone.
+_HARMLESS = ("SPEAK", "IDLE")
+
+
+def verdict_from(answer: object, action: AgentAction) -> Verdict | None:
+    """Read what a Python or GDScript rule returned. Only a clear yes passes, and gives None."""
+    fields = answer.to_dict() if isinstance(answer, Verdict) else answer
+    if fields is True or member(fields, "valid") is True:
+        return None
+    if fields is None:
+        return refusal(action, "RULE_ERROR", detail="A rule failed or returned nothing.")
+    reason = fields if isinstance(fields, str) else member(fields, "reason")
+    verdict = refusal(action, str(reason or "RULE_FAILED"), item=member(fields, "item"))
+    corrected = member(fields, "correctedAction") or member(fields, "corrected_action")
+    return verdict.model_copy(
+        update={
+            "line": str(member(fields, "line") or verdict.line),
+            "corrected_action": AgentAction._of(corrected) if corrected else None,
+        }
+    )
+
+
+def _call(rule: RuleCallable, action: AgentAction, facts: Facts) -> Verdict | None:
+    # What a callable reads cannot be known, so the decision rests on everything.
+    facts.read(("context",))
+    try:
+        context = limits.checked_data(facts.merged(), "context")
+        return verdict_from(rule(action.model_copy(deep=True), context), action)
+    except Exception as error:
+        _log.warning("A Bridge rule failed", exc_info=True)
+        return refusal(action, "RULE_ERROR", detail=f"A rule raised {error!r}.")
+
+
+def _unchecked(action: AgentAction, key: str, strict: bool) -> Verdict | None:
+    detail = f"Strict mode needs '{key}' to check this action."
+    return refusal(action, "MISSING_CONTEXT", detail=detail) if strict else None
+
+
+def _condition(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
+    condition = expression(rule.require)
+    if strict and (unknown := sorted(name for name in condition.names if not facts.knows(name))):
+        return _unchecked(action, unknown[0], strict)
+    if condition.evaluate(facts):
+        return None
+    return refusal(action, "RULE_FAILED", detail=f"`{rule.require}` does not hold.")
+
+
+def _counts(group: Any) -> Counter[str]:
+    """Count a list of ids or of dictionaries with one, or a dictionary keyed by id."""
+    if isinstance(group, Mapping):
+        entries = list(group.items())
+    else:
+        listed = group if isinstance(group, list) else []
+        entries = [(member(entry, "id") or entry, entry if member(entry, "id") else 1) for entry in listed]
+    counts: Counter[str] = Counter()
+    for key, entry in entries:
+        stock = entry if isinstance(entry, int | float) else member(entry, "stock")
+        counts[str(key)] += 1 if stock is None else stock
+    return counts
+
+
+def _ownership(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> Verdict | None:
+    item = action.payload.get(rule.parameter, action.target)
+    if _counts(facts.get(rule.key or "inventory"))[str(item)] >= max(1, amount_of(action.payload)):
+        return None
+    parting = action.type in ("TRADE", "SELL", "GIVE")
+    return refusal(action, "ITEM_NOT_IN_INVENTORY" if parting else "ITEM_NOT_OWNED", item=item)
+
+
+def _target_exists(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
+    key = rule.key or "entities"
+    entities = facts.get(key)
+    if entities is None:
+        return _unchecked(action, key, strict)
+    return None if action.target in _counts(entities) else refusal(action, "TARGET_NOT_FOUND")
+
+
+def _point(value: Any) -> dict[str, Any]:
+    if isinstance(value, list):
+        return dict(zip("xyz", value, strict=False))
+    return {axis: value[axis] for axis in "xyz" if isinstance(value, Mapping) and axis in value}
+
+
+def _coordinates(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
+    given = action.payload.get("position")
+    point = _point(action.payload if given is None else given)
+    if given is None and not point:
+        return None if action.target else _unchecked(action, "position", strict)
+    if len(point) < 2 or not all(map(is_number, point.values())):
+        return refusal(action, "INVALID_COORDINATES")
+    bounds = facts.get(rule.key or "bounds")
+    low, high = _point(member(bounds, "min")), _point(member(bounds, "max"))
+    if not all(map(is_number, [*low.values(), *high.values()])):
+        return refusal(action, "RULE_ERROR", detail="The bounds must be numbers.")
+    inside = {axis: min(max(v, low.get(axis, v)), high.get(axis, v)) for axis, v in point.items()}
+    if inside == point:
+        return None
+    moved = {"position": list(inside.values()) if isinstance(given, list) else inside}
+    payload = action.payload | (inside if given is None else moved)
+    corrected = action.model_copy(update={"payload": payload})
+    return refusal(action, "INVALID_COORDINATES").model_copy(update={"corrected_action": corrected})
+
+
+def _resources(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> Verdict | None:
+    costs = action.payload.get("cost")
+    if rule.key:
+        costs = {rule.key: expression(rule.amount or "1").evaluate(facts)}
+    for key, cost in costs.items() if isinstance(costs, Mapping) else ():
+        held = facts.read(tuple(key.split(".")), [cost] if is_number(cost) else [])
+        if not (is_number(held) and is_number(cost) and 0 <= cost <= held):
+            detail = f"It needs {cost} {key}, and there is {held}."
+            return refusal(action, "INSUFFICIENT_RESOURCES", item=key, detail=detail)
+    return None
+
+
+_CHECKS: dict[str, Callable[[Rule, AgentAction, Facts, bool], Verdict | None]] = {
+    "condition": _condition,
+    "ownership": _ownership,
+    "target_exists": _target_exists,
+    "coordinates": _coordinates,
+    "resources": _resources,
+}

@@ -1,0 +1,222 @@
+"""Conditions: a small part of GDScript's expression syntax, run by simpleeval."""
+
+import ast
+import functools
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import simpleeval
+
+from ..protocol import limits
+from ..protocol.errors import ForbocError
+from .facts import Facts, Path, is_number, member
+
+_SPELLINGS = {"&&": " and ", "||": " or ", "!": " not ", "\n": " ", "\r": " ", "\t": " "}
+_STRING_OR_SPELLING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|&&|\|\||!(?!=)|[\n\r\t]""")
+_CONSTANTS = {"true": True, "false": False, "null": None}
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_MOST_DEPTH = 40
+
+
+def _ordering(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda left, right: left is not None and right is not None and compare(left, right)
+
+
+def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(*values: Any) -> Any:
+        if None in values:
+            return None
+        if not all(map(is_number, values)):
+            raise TypeError("arithmetic needs numbers")
+        return function(*values)
+
+    return apply
+
+
+def _divide(left: float, right: float) -> float:
+    """As in GDScript, whole numbers give a whole number."""
+    return int(left / right) if isinstance(left, int) and isinstance(right, int) else left / right
+
+
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: _numeric(operator.add),
+    ast.Sub: _numeric(operator.sub),
+    ast.Mult: _numeric(operator.mul),
+    ast.Div: _numeric(_divide),
+    ast.Mod: _numeric(operator.mod),
+    ast.USub: _numeric(operator.neg),
+    ast.Not: operator.not_,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: _ordering(operator.lt),
+    ast.LtE: _ordering(operator.le),
+    ast.Gt: _ordering(operator.gt),
+    ast.GtE: _ordering(operator.ge),
+    ast.In: lambda item, group: item in (group or ()),
+    ast.NotIn: lambda item, group: item not in (group or ()),
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "abs": _numeric(abs),
+    "min": _numeric(min),
+    "max": _numeric(max),
+    "round": _numeric(round),
+    "len": lambda group: len(group or ()),
+}
+_METHODS: dict[str, Callable[..., Any]] = {
+    "has": lambda group, item: item in (group or ()),
+    "count": lambda group, item: list(group or ()).count(item),
+    "size": _FUNCTIONS["len"],
+    "is_empty": operator.not_,
+}
+
+
+def parse_statement(source: str, what: str) -> ast.stmt:
+    """Parse one line that may use GDScript's spellings."""
+    if len(source) > limits.CONDITION_CHARS:
+        refuse(source[:40] + "...", what, f"it is over {limits.CONDITION_CHARS} characters")
+    text = _STRING_OR_SPELLING.sub(lambda match: _SPELLINGS.get(match[0], match[0]), source).strip()
+    try:
+        statements = ast.parse(text).body
+    except SyntaxError as error:
+        rest = text[max(0, (error.offset or 1) - 1) :].strip()
+        refuse(source, what, f"{error.msg} at " + (f"'{rest[:20]}'" if rest else "the end"))
+    except (ValueError, RecursionError, MemoryError):
+        refuse(source, what, "it cannot be parsed")
+    if len(statements) != 1:
+        refuse(source, what, "it must be a single line")
+    return statements[0]
+
+
+def refuse(source: str, what: str, fault: str) -> NoReturn:
+    """Raise the error for a mistake in `source`."""
+    example = "gold += 5" if what == "effect" else 'hp < 15 and not inventory.has("potion")'
+    raise ForbocError(
+        "invalid_condition", f"The {what} `{source}` is wrong: {fault}.", f"Write it like: {example}"
+    )
+
+
+def path_of(node: ast.AST) -> Path | None:
+    """Return the keys of a name such as `relationships.player`, or None for anything else."""
+    match node:
+        case ast.Name(id=name) if name not in _CONSTANTS:
+            return (name,)
+        case (
+            ast.Attribute(value=owner, attr=key)
+            | ast.Subscript(value=owner, slice=ast.Constant(value=str(key)))
+        ) if path := path_of(owner):
+            return (*path, key)
+    return None
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(name), list(arguments), [])
+
+
+class Expression:
+    """A checked expression. A missing value is null: false, and neither less nor greater."""
+
+    def __init__(self, node: ast.expr, source: str, what: str) -> None:
+        self.source = source
+        self.names: set[str] = set()
+        self._what = what
+        self._reads: list[tuple[Path, list[float]]] = []
+        self._tree = self._lower(node, 0)
+
+    def evaluate(self, facts: Facts) -> Any:
+        """Return the value. Raises `condition_failed` if the facts have the wrong types."""
+        functions = _FUNCTIONS | _METHODS
+        functions["read"] = lambda index: facts.read(*self._reads[index])
+        functions["member"] = member
+        functions["array"] = lambda *items: list(items)
+        try:
+            return simpleeval.SimpleEval(_OPERATORS, functions, {}).eval(self.source, self._tree)
+        except (TypeError, ValueError, ArithmeticError, simpleeval.InvalidExpression) as error:
+            raise ForbocError(
+                "condition_failed",
+                f"`{self.source}` could not be worked out: {error}.",
+                "Check the types of the values that it reads.",
+            ) from None
+
+    def _lower(self, node: ast.expr, depth: int, thresholds: list[float] | None = None) -> ast.expr:
+        """Rewrite `node` as constants, operators and calls to our own functions, or refuse it."""
+        if depth > _MOST_DEPTH:
+            refuse(self.source, self._what, f"it nests over {_MOST_DEPTH} deep")
+        if path := path_of(node):
+            self.names.add(path[0])
+            self._reads.append((path, thresholds or []))
+            return _call("read", ast.Constant(len(self._reads) - 1))
+
+        def lower(*nodes: ast.expr) -> list[ast.expr]:
+            return [self._lower(child, depth + 1) for child in nodes]
+
+        match node:
+            case ast.Constant(value=None | bool() | int() | float() | str()):
+                return node
+            case ast.Name(id=name):
+                return ast.Constant(_CONSTANTS[name])
+            case ast.Attribute(value=owner, attr=key):
+                return _call("member", *lower(owner), ast.Constant(key))
+            case ast.Subscript(value=owner, slice=index):
+                return _call("member", *lower(owner, index))
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                return _call("array", *lower(*items))
+            case ast.BoolOp(op=joiner, values=values):
+                return ast.BoolOp(joiner, lower(*values))
+            case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
+                return ast.UnaryOp(sign, *lower(operand))
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return ast.BinOp(lower(left)[0], op, lower(right)[0])
+            case ast.IfExp(test=test, body=body, orelse=otherwise):
+                return ast.IfExp(*lower(test, body, otherwise))
+            case ast.Compare(ops=ops) if all(type(op) in _OPERATORS for op in ops):
+                sides = [node.left, *node.comparators]
+                numbers = [number for side in sides if (number := _number(side)) is not None]
+                alone = numbers if len(numbers) == len(sides) - 1 else None
+                first, *rest = (self._lower(side, depth + 1, alone) for side in sides)
+                return ast.Compare(first, ops, rest)
+            case ast.Call(func=ast.Name(id=name), keywords=[]) if name in _FUNCTIONS:
+                return _call(name, *lower(*node.args))
+            case ast.Call(func=ast.Attribute(owner, name), keywords=[]) if name in _METHODS:
+                return _call(name, *lower(owner, *node.args))
+        refuse(self.source, self._what, f"`{ast.unparse(node)}` is not supported")
+
+
+def _number(node: ast.expr) -> float | None:
+    match node:
+        case ast.Constant(value=int(value) | float(value)) if abs(value) < 2**62:
+            return value
+        case ast.UnaryOp(op=ast.USub(), operand=operand) if (size := _number(operand)) is not None:
+            return -size
+    return None
+
+
+@functools.lru_cache(maxsize=4096)
+def expression(source: str) -> Expression:
+    """Parse `source`, or raise `invalid_condition`. An empty one is true."""
+    statement = parse_statement(source if source.strip() else "true", "condition")
+    if not isinstance(statement, ast.Expr):
+        refuse(source, "condition", "it must be a test; compare with ==, not =")
+    return Expression(statement.value, source, "condition")
+
+
+def check_line(line: str) -> None:
+    """Refuse a written line that has a bad `{placeholder}`."""
+    for source in _PLACEHOLDER.findall(line):
+        expression(source)
+
+
+def fill_line(line: str, facts: Facts) -> str:
+    """Put values into a written line's `{placeholders}`. The values are not read again."""
+
+    def value(match: re.Match[str]) -> str:
+        try:
+            found = expression(match[1]).evaluate(facts)
+        except ForbocError:
+            found = None
+        if isinstance(found, float):
+            return f"{found:.10g}"
+        return "that" if found is None else str(member(found, "name") or found)
+
+    return _PLACEHOLDER.sub(value, line).strip()

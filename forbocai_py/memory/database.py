@@ -1,0 +1,108 @@
+"""The working database: one connection that any thread may use, a transaction at a time."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import apsw
+import sqlite_vec
+
+from ..protocol.errors import ForbocError, closed, disk_full
+from . import migrations
+
+# Far more than a game can have waiting when its core dies.
+_KEYS_KEPT = 10_000
+
+
+@contextmanager
+def sqlite_errors(place: object) -> Iterator[None]:
+    """Turn SQLite's complaints about `place` into a `ForbocError`."""
+    try:
+        yield
+    except apsw.FullError as error:
+        raise disk_full(place) from error
+    except (apsw.CorruptError, apsw.NotADBError) as error:
+        raise migrations.damaged(place, str(error)) from error
+    except apsw.ConnectionClosedError as error:
+        raise closed() from error
+    except (apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError, apsw.BusyError) as error:
+        raise ForbocError(
+            "file_error",
+            f"Cannot use {place}: {error}.",
+            "Check that the disk has room, and that the folder exists and can be written.",
+        ) from error
+
+
+def connect(path: Path | None) -> apsw.Connection:
+    """Open a database in `path`, or in memory."""
+    connection = apsw.Connection(":memory:" if path is None else str(path))
+    connection.set_busy_timeout(5000)
+    # A save may come from another player: no statement in it may damage the file.
+    connection.config(apsw.SQLITE_DBCONFIG_DEFENSIVE, 1)
+    return connection
+
+
+def copy(source: apsw.Connection, target: apsw.Connection) -> None:
+    """Replace all of `target` with `source`, in one transaction."""
+    with target.backup("main", source, "main") as backup:
+        backup.step()
+
+
+class Database:
+    """Every agent's state and memories. A write that has returned survives the process's death."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.place = path or "the agents' memory"
+        self._lock = threading.RLock()
+        with sqlite_errors(self.place):
+            self._connection = connection = connect(path)
+            try:
+                if connection.execute("SELECT count(*) FROM sqlite_schema").get:
+                    migrations.check_format(connection, self.place)
+                connection.pragma("journal_mode", "wal")
+                connection.pragma("synchronous", "normal")
+                connection.pragma("foreign_keys", True)
+                connection.enable_load_extension(True)
+                connection.load_extension(sqlite_vec.loadable_path())
+                connection.enable_load_extension(False)
+                migrations.migrate(connection)
+            except BaseException:
+                connection.close()
+                raise
+
+    @contextmanager
+    def alone(self) -> Iterator[apsw.Connection]:
+        """Keep other threads out, without a transaction."""
+        with self._lock, sqlite_errors(self.place):
+            yield self._connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[apsw.Connection]:
+        """Keep other threads out, and undo the writes if the block raises. These nest."""
+        with self.alone() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute("BEGIN")
+            try:
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+
+    def first_time(self, key: str) -> bool:
+        """Record `key`, and say whether it is new. Call it in the transaction that it guards."""
+        with self.transaction() as connection:
+            number = connection.execute(
+                "INSERT OR IGNORE INTO applied (key) VALUES (?) RETURNING number", (key,)
+            ).get
+            if number is not None:
+                connection.execute("DELETE FROM applied WHERE number <= ?", (number - _KEYS_KEPT,))
+            return number is not None
+
+    def close(self) -> None:
+        """Close the connection. Calling it again does nothing."""
+        with self._lock:
+            self._connection.close()

@@ -1,0 +1,30 @@
+"""Put a structured event into words."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ..protocol import limits
+from ..protocol.errors import ForbocError
+from ..protocol.words import spoken_name
+
+_TEXT_KEYS = ("description", "text")
+_KIND_KEYS = ("eventType", "event", "type")
+
+
+def describe(event: Mapping[str, Any]) -> str:
+    """Return the event's own description, or else its kind followed by its details."""
+    data = event["data"] if isinstance(event.get("data"), Mapping) else event
+    for key in _TEXT_KEYS:
+        if isinstance(data.get(key), str):
+            return limits.checked_text(data[key], "event's text", limits.TEXT_CHARS)
+    kind = next((key for key in _KIND_KEYS if isinstance(data.get(key), str)), None)
+    details = ", ".join(
+        f"{spoken_name(key)}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in data.items()
+        if key not in (kind, "importance", "timestamp")
+    )
+    text = spoken_name(data[kind]).capitalize() if kind else ""
+    if not (text or details):
+        raise ForbocError("invalid_input", "The event is empty.", "Give it a description.")
+    return (f"{text} ({details})" if text and details else text or details)[: limits.TEXT_CHARS]

@@ -1,0 +1,69 @@
+"""An agent's row in the database: its state and its standing Directives."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from ..protocol.errors import ForbocError
+from ..protocol.messages import Directive
+from .database import Database
+
+
+class Record:
+    """Reads and writes go straight to the database, so a loaded save shows at once."""
+
+    def __init__(self, database: Database, agent_id: str) -> None:
+        self.database = database
+        self._id = agent_id
+
+    def create(self, state: dict[str, Any], persistent: bool) -> bool:
+        """Make the row if it is missing, and say whether it was.
+
+        A row that exists gains the keys it lacks, so a patched game can add state to old saves.
+        """
+        with self.database.transaction() as connection:
+            old = connection.execute("SELECT state FROM agents WHERE id = ?", (self._id,)).get
+            connection.execute(
+                "INSERT INTO agents (id, state, persistent) VALUES (?1, ?2, ?3)"
+                " ON CONFLICT (id) DO UPDATE SET state = ?2, persistent = ?3",
+                (self._id, json.dumps(state | json.loads(old or "{}")), persistent),
+            )
+            return old is None
+
+    @property
+    def number(self) -> int:
+        """The key that the agent's memories carry."""
+        return int(self._read("number"))
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """A copy of the agent's state."""
+        return dict(json.loads(self._read("state")))
+
+    @state.setter
+    def state(self, state: dict[str, Any]) -> None:
+        self._write("state", state)
+
+    @property
+    def directives(self) -> Sequence[Directive]:
+        """The Directives that outlast the turn that gave them."""
+        return [Directive._of(fields) for fields in json.loads(self._read("directives"))]
+
+    @directives.setter
+    def directives(self, directives: Sequence[Directive]) -> None:
+        self._write("directives", [directive.to_dict() for directive in directives])
+
+    def _read(self, column: str) -> Any:
+        with self.database.alone() as connection:
+            value = connection.execute(f"SELECT {column} FROM agents WHERE id = ?", (self._id,)).get
+        if value is None:
+            raise ForbocError(
+                "unknown_agent", f"The agent '{self._id}' was deleted.", "Create it again."
+            )
+        return value
+
+    def _write(self, column: str, value: object) -> None:
+        with self.database.transaction() as connection:
+            connection.execute(
+                f"UPDATE agents SET {column} = ? WHERE id = ?", (json.dumps(value), self._id)
+            )

@@ -1,0 +1,114 @@
+"""Slots and snapshots: a copy of the whole database inside a zip, whose checksum finds damage."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO
+
+import apsw
+
+from ..protocol.errors import ForbocError, file_errors
+from . import migrations
+from .database import Database, connect, copy, sqlite_errors
+
+_MEMBER = "world.db"
+_MOST_BYTES = 16 << 30
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="forboc-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder) / _MEMBER
+
+
+def write(database: Database, file: IO[bytes]) -> None:
+    """Write a snapshot of `database` to `file`."""
+    with _scratch_file() as scratch:
+        with database.alone() as connection, sqlite_errors(scratch):
+            connection.execute("VACUUM INTO ?", (str(scratch),))
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.write(scratch, _MEMBER)
+
+
+def write_slot(database: Database, path: Path) -> None:
+    """Write a snapshot to `path`. An earlier file there stays whole until the new one is."""
+    with file_errors(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+        try:
+            with partial.open("wb") as file:
+                write(database, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def opened(source: Path | IO[bytes], place: object) -> Iterator[apsw.Connection]:
+    """Yield a checked and migrated copy of the snapshot in `source`."""
+    if isinstance(source, Path) and not source.exists():
+        raise ForbocError("save_not_found", f"There is no save at {source}.", "Check the path.")
+    with file_errors(place), _scratch_file() as scratch:
+        _unpack(source, scratch, place)
+        with sqlite_errors(place), closing(connect(scratch)) as connection:
+            check(connection, place)
+            migrations.migrate(connection)
+            yield connection
+
+
+def _unpack(source: Path | IO[bytes], target: Path, place: object) -> None:
+    try:
+        with zipfile.ZipFile(source) as archive:
+            entry = archive.getinfo(_MEMBER)
+            if entry.file_size > _MOST_BYTES or entry.header_offset < 0:
+                raise migrations.damaged(place, "its size is impossible")
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise migrations.damaged(place, "its compression is unknown")
+            with archive.open(entry) as packed, target.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError) as error:
+        raise migrations.damaged(place, str(error) or "it ends early") from error
+
+
+def check(connection: apsw.Connection, place: object) -> None:
+    """Refuse a database that is damaged, not ours or too new."""
+    migrations.check_format(connection, place)
+    if connection.execute("PRAGMA quick_check(1)").get != "ok":
+        raise migrations.damaged(place, "its pages do not add up")
+    # A version number alone does not show that the tables are there.
+    with closing(connect(None)) as expected:
+        for migration in migrations.MIGRATIONS[: connection.pragma("user_version")]:
+            expected.execute(migration)
+        if _layout(connection) != _layout(expected):
+            raise migrations.damaged(place, "its tables are not the expected ones")
+
+
+def _layout(connection: apsw.Connection) -> set[tuple[object, ...]]:
+    return set(connection.execute("SELECT type, name FROM sqlite_schema"))
+
+
+@contextmanager
+def blank() -> Iterator[apsw.Connection]:
+    """Yield the database of a new game."""
+    with closing(connect(None)) as connection:
+        migrations.migrate(connection)
+        yield connection
+
+
+def copy_working_file(source: Path, target: Path) -> None:
+    """Copy another run's working database, which may be in use, without writing to it."""
+    with (
+        sqlite_errors(source),
+        closing(apsw.Connection(str(source), apsw.SQLITE_OPEN_READONLY)) as reader,
+    ):
+        reader.set_busy_timeout(5000)
+        check(reader, source)
+        with sqlite_errors(target), closing(connect(target)) as writer:
+            copy(reader, writer)

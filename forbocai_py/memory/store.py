@@ -1,0 +1,199 @@
+"""One agent's memories."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Any, cast
+
+from pydantic import Field
+
+from ..protocol import limits
+from ..protocol.base import Model, Name, Unit
+from ..protocol.definitions import MemoryConfig
+from ..protocol.messages import Memory
+from ..protocol.vectors import Embeds
+from ..protocol.words import content
+from . import ranking
+from .events import describe
+from .record import Record
+
+_MOST_QUERY_WORDS = 32
+# Memories stored with no embedding model, or with another one, are embedded a few at a time.
+_EMBEDDED_PER_RECALL = 8
+_WEIGHTY = 0.7
+_COLUMNS = "id, text, type, importance, timestamp, metadata"
+
+
+class _Entry(Model):
+    type: Name
+    importance: Unit
+    timestamp: float | datetime | None
+
+
+class _Query(Model):
+    limit: Annotated[int, Field(ge=0)]
+    floor: Unit
+
+
+class MemoryStore:
+    """Stores text and events, and recalls them by meaning, words and importance."""
+
+    def __init__(
+        self,
+        record: Record,
+        config: MemoryConfig,
+        embedder: Callable[[], Embeds | None],
+        moment: Callable[[], ranking.Moment],
+    ) -> None:
+        self._record = record
+        self._database = record.database
+        self._config = config
+        self._embedder = embedder
+        self._moment = moment
+
+    def __len__(self) -> int:
+        with self._database.alone() as connection:
+            query = "SELECT count(*) FROM memories WHERE agent = ?"
+            return int(connection.execute(query, (self._record.number,)).get)
+
+    def store(
+        self,
+        text: str | Mapping[str, Any],
+        type: str = "experience",
+        importance: float = 0.5,
+        timestamp: float | datetime | str | None = None,
+    ) -> Memory:
+        """Remember `text`, or an event given as a dictionary. `timestamp` defaults to now."""
+        if isinstance(text, Mapping):
+            event = limits.checked_data(text, "event")
+            return self._add(describe(event), type, importance, timestamp, event)
+        checked = limits.checked_text(text, "memory", limits.TEXT_CHARS)
+        return self._add(checked, type, importance, timestamp, {})
+
+    def recall(
+        self, query: str, limit: int = 5, floor: float = ranking.DEFAULT_FLOOR
+    ) -> list[Memory]:
+        """Return up to `limit` memories whose relevance to `query` is at least `floor`."""
+        query = limits.checked_text(query, "query", limits.TEXT_CHARS)
+        asked = _Query(limit=limit, floor=floor)
+        vector = name = None
+        if embedder := self._embedder():
+            self._embed_missing(embedder, _EMBEDDED_PER_RECALL)
+            vector, name = embedder.embed(query).tobytes(), embedder.name
+        moment = self._moment()
+        with self._database.alone() as connection:
+            rows = connection.execute(
+                "SELECT id, importance, timestamp, x, y, z,"
+                " CASE WHEN embedder = ? THEN 1 - vec_distance_cosine(embedding, ?) END"
+                " FROM memories WHERE agent = ?",
+                (name, vector, self._record.number),
+            ).fetchall()
+            terms = list(dict.fromkeys(content(query)))[:_MOST_QUERY_WORDS]
+            words = ranking.word_scores([self._having(term) for term in terms], len(rows))
+            scores = {}
+            for traits in map(ranking.Traits._make, rows):
+                found = ranking.relevance(traits, words.get(traits.id, 0.0))
+                found *= ranking.strength(traits, self._config, moment)
+                if found >= asked.floor:
+                    scores[traits.id] = found * ranking.weight(traits)
+            return self._best(scores, asked.limit)
+
+    def all(self) -> list[Memory]:
+        """Return every memory, in the order they were stored."""
+        return self._select("ORDER BY id")
+
+    def forget(self, memory_id: int) -> bool:
+        """Remove a memory, and say whether the agent had it."""
+        with self._database.transaction() as connection:
+            query = "DELETE FROM memories WHERE agent = ? AND id = ? RETURNING id"
+            return connection.execute(query, (self._record.number, memory_id)).get is not None
+
+    def _add(
+        self,
+        text: str,
+        kind: str,
+        importance: float,
+        timestamp: float | datetime | str | None,
+        metadata: Mapping[str, Any],
+    ) -> Memory:
+        entry, moment = _Entry(type=kind, importance=importance, timestamp=timestamp), self._moment()
+        when = entry.timestamp
+        if isinstance(when, datetime):
+            when = when.replace(tzinfo=when.tzinfo or UTC).timestamp()
+        fields = (text, kind, entry.importance, moment.now if when is None else when)
+        embedder = self._embedder()
+        embedded = (embedder.name, embedder.embed(text).tobytes()) if embedder else (None, None)
+        position = moment.position or (None, None, None)
+        with self._database.transaction() as connection:
+            memory_id = connection.execute(
+                "INSERT INTO memories (agent, text, type, importance, timestamp, metadata,"
+                " embedder, embedding, x, y, z) VALUES (?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
+                (self._record.number, *fields, json.dumps(metadata), *embedded, *position),
+            ).get
+            self._prune()
+        return _memory((memory_id, *fields, json.dumps(metadata)))
+
+    def _prune(self) -> None:
+        if (excess := len(self) - self._config.max_memories) <= 0:
+            return
+        order = "importance, timestamp" if self._config.decay == "importance" else "timestamp"
+        with self._database.transaction() as connection:
+            connection.execute(
+                "DELETE FROM memories WHERE id IN"
+                f" (SELECT id FROM memories WHERE agent = ? ORDER BY {order}, id LIMIT ?)",
+                (self._record.number, excess),
+            )
+
+    def _latest(self, kind: str, count: int) -> list[Memory]:
+        """Return the last `count` memories of one type, oldest first."""
+        return self._select("AND type = ? ORDER BY id DESC LIMIT ?", kind, count)[::-1]
+
+    def _weightiest(self, name: str, limit: int) -> list[Memory]:
+        """Return the most important memories that mention `name`, whatever is being said."""
+        moment = self._moment()
+        with self._database.alone() as connection:
+            rows = connection.execute(
+                "SELECT id, importance, timestamp, x, y, z, NULL FROM memories"
+                " WHERE id IN (SELECT value FROM json_each(?)) AND importance >= ?",
+                (json.dumps(self._having(name)), _WEIGHTY),
+            ).fetchall()
+            scores = {
+                traits.id: traits.importance * ranking.strength(traits, self._config, moment)
+                for traits in map(ranking.Traits._make, rows)
+            }
+            return self._best({i: s for i, s in scores.items() if s >= _WEIGHTY / 2}, limit)
+
+    def _having(self, term: str) -> list[int]:
+        """Return the memories that contain `term`, quoted so that FTS5 takes it as text."""
+        quoted = term.replace('"', '""')
+        match = f'agent:"{self._record.number}" AND text:"{quoted}"'
+        with self._database.alone() as connection:
+            rows = connection.execute("SELECT rowid FROM memory_words(?)", (match,)).fetchall()
+        return [cast(int, memory_id) for (memory_id,) in rows]
+
+    def _best(self, scores: Mapping[int, float], limit: int) -> list[Memory]:
+        ids = sorted(scores, key=lambda memory_id: (scores[memory_id], memory_id))[::-1][:limit]
+        found = self._select("AND id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+        by_id = {memory.id: memory for memory in found}
+        return [by_id[i].model_copy(update={"score": scores[i]}) for i in ids]
+
+    def _select(self, clause: str, *values: str | int) -> list[Memory]:
+        with self._database.alone() as connection:
+            query = f"SELECT {_COLUMNS} FROM memories WHERE agent = ? {clause}"
+            return [_memory(row) for row in connection.execute(query, (self._record.number, *values))]
+
+    def _embed_missing(self, embedder: Embeds, limit: int) -> None:
+        for memory in self._select(
+            "AND embedder IS NOT ? ORDER BY timestamp DESC LIMIT ?", embedder.name, limit
+        ):
+            vector = embedder.embed(memory.text).tobytes()
+            with self._database.transaction() as connection:
+                connection.execute(
+                    "UPDATE memories SET embedder = ?, embedding = ? WHERE id = ? AND text = ?",
+                    (embedder.name, vector, memory.id, memory.text),
+                )
+
+
+def _memory(row: Sequence[Any]) -> Memory:
+    fields = dict(zip(_COLUMNS.split(", "), row, strict=True))
+    return Memory(**fields | {"metadata": json.loads(fields["metadata"])})
