@@ -1,0 +1,43 @@
+"""NPCs that talk, remember and act, offline. The names here are the public ones."""
+
+from .agent import Agent
+from .cortex.cortex import Cortex
+from .cortex.scripted import ScriptedModel
+from .logic.bridge import Bridge
+from .protocol.definitions import ActionSpec, Choice, Law, MemoryConfig, Parameter, Persona, Rule
+from .protocol.errors import ForbocError
+from .protocol.messages import (
+    AgentAction,
+    Directive,
+    Memory,
+    Observation,
+    Response,
+    Suggestion,
+    Thought,
+    Verdict,
+)
+from .world import World
+
+__all__ = [
+    "ActionSpec",
+    "Agent",
+    "AgentAction",
+    "Bridge",
+    "Choice",
+    "Cortex",
+    "Directive",
+    "ForbocError",
+    "Law",
+    "Memory",
+    "MemoryConfig",
+    "Observation",
+    "Parameter",
+    "Persona",
+    "Response",
+    "Rule",
+    "ScriptedModel",
+    "Suggestion",
+    "Thought",
+    "Verdict",
+    "World",
+]

@@ -49,9 +49,13 @@ Sampler = Callable[[int], int | None]
 
 
 class Engine(Protocol):
-    """A language model with `slots` resident sequences of `context_tokens` each."""
+    """A language model with `slots` resident sequences of `context_tokens` each.
+
+    A `scripted` one gives whole lines whatever it is asked, so it is asked only to speak.
+    """
 
     name: str
+    scripted: bool
     slots: int
     context_tokens: int
 

@@ -28,6 +28,8 @@ _WORD_START = re.compile(rb" ?[A-Za-z\x80-\xff]")
 class LlamaEngine:
     """One GGUF chat model, with as many resident sequences as `cache_bytes` allows."""
 
+    scripted = False
+
     def __init__(self, path: Path, threads: int, context_tokens: int, cache_bytes: int) -> None:
         self.name = path.stem
         self._native = NativeModel(path)

@@ -60,7 +60,9 @@ class Runtime:
         finally:
             self.language_settled.set()
 
-    def _engine(self, model: str | os.PathLike[str] | ScriptedModel, progress: OnProgress) -> Engine:
+    def _engine(
+        self, model: str | os.PathLike[str] | ScriptedModel, progress: OnProgress
+    ) -> Engine:
         if isinstance(model, ScriptedModel):
             return model
         if Path(model).suffix.lower() == ".txt":

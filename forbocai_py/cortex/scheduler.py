@@ -67,6 +67,15 @@ class Scheduler:
         """Return the tokens that are resident for `sequence`."""
         return next((list(s.tokens) for s in self._slots if s.sequence == sequence), [])
 
+    def backlog(self) -> int:
+        """Return the prompt tokens that waiting replies have yet to read."""
+        with self._wake:
+            return sum(
+                len(job.tokens) - shared_prefix(self.cached(job.client.sequence), job.tokens)
+                for job in self._jobs
+                if job.reply and not (job.done or job.generated or job.client.stopwatch.held)
+            )
+
     def has_room(self, sequence: str) -> bool:
         """Whether `sequence` can be resident without pushing another out."""
         with self._wake:

@@ -19,6 +19,7 @@ class ScriptedModel:
     """
 
     name = "scripted"
+    scripted = True
     slots = 8
 
     def __init__(

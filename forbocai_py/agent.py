@@ -1,0 +1,252 @@
+"""The public Agent: a persona, its state and memory, and its turns."""
+
+import logging
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any, Literal, Self, get_args
+
+from .cortex.cortex import Cortex
+from .logic.bridge import Bridge
+from .memory.store import MemoryStore
+from .protocol import limits
+from .protocol.definitions import ActionSpec, AgentSpec, Law, MemoryConfig, Persona
+from .protocol.errors import ForbocError, cancelled, closed
+from .protocol.messages import Observation, Response, Suggestion, Thought
+from .turn.cue import Cue
+from .turn.decision import Decision
+from .turn.mind import Mind, commit, faults
+from .turn.override import Overridden, Override, override
+from .turn.turn import STOPS, Stale, Turn
+from .world import World
+
+_log = logging.getLogger(__name__)
+_THOUGHTS_KEPT = 100
+
+Context = Mapping[str, Any] | None
+Event = Literal[
+    "thinking_started",
+    "action_decided",
+    "action_rejected",
+    "dialogue_chunk",
+    "responded",
+    "state_changed",
+    "thought_emitted",
+    "failed",
+]
+
+
+class Agent:
+    """A character. Make one with `Agent.create`. Any thread may call it, and so may a callback."""
+
+    def __init__(self, mind: Mind, world: World, cortex: Cortex) -> None:
+        self.context_provider: Callable[[], Mapping[str, Any]] | None = None
+        self._mind = mind
+        self._world = world
+        self._cortex = cortex
+        self._listeners: dict[str, list[Callable[..., object]]] = {e: [] for e in get_args(Event)}
+        self._thoughts: deque[Thought] = deque(maxlen=_THOUGHTS_KEPT)
+
+    @classmethod
+    def create(
+        cls,
+        cortex: Cortex | None = None,
+        persona: str | Persona = "",
+        initial_state: Mapping[str, Any] | None = None,
+        actions: Iterable[ActionSpec] = (),
+        *,
+        laws: Iterable[Law] | None = None,
+        bridge: Bridge | None = None,
+        memory: MemoryConfig | None = None,
+        id: str | None = None,
+        world: World | None = None,
+    ) -> Self:
+        """Make an agent, or bring back the one that `world` holds under `id`.
+
+        `laws` default to `Law.preset()`. With no `cortex`, it plays in Legacy Rules mode.
+        """
+        spec = AgentSpec(
+            id=uuid.uuid4().hex if id is None else id,
+            persona=Persona(description=persona) if isinstance(persona, str) else persona,
+            initial_state=initial_state,
+            actions=list(actions),
+            laws=Law.preset() if laws is None else list(laws),
+            memory=memory or MemoryConfig(),
+        )
+        for fault in faults(spec):
+            raise fault
+        cortex, world = cortex or Cortex.init(None, embedding_model=None), world or World()
+        mind = world._join(spec, bridge or Bridge(), cortex._runtime)
+        mind.prepare()
+        return cls(mind, world, cortex)
+
+    @property
+    def id(self) -> str:
+        """The name that the agent is saved and counted under."""
+        return self._mind.spec.id
+
+    @property
+    def memory(self) -> MemoryStore:
+        """The agent's memories."""
+        return self._open().memory
+
+    @property
+    def thoughts(self) -> list[Thought]:
+        """The traces of the last hundred turns, oldest first."""
+        return list(self._thoughts)
+
+    def on(self, event: Event, callback: Callable[..., object]) -> Callable[[], None]:
+        """Call `callback` as the Godot signal `event` would. Returns what disconnects it."""
+        if event not in self._listeners:
+            names = ", ".join(self._listeners)
+            raise ForbocError("invalid_input", f"There is no event '{event}'.", f"Use {names}.")
+        self._listeners[event].append(callback)
+        return lambda: self._listeners[event].remove(callback)
+
+    def get_state(self) -> dict[str, Any]:
+        """Return a copy of the state."""
+        return self._open().record.state
+
+    def set_state(self, changes: Mapping[str, Any]) -> None:
+        """Replace the given keys of the state. Numbers are clamped to their ranges."""
+        before = self.get_state()
+        if (after := self._mind.set_state(changes)) != before:
+            self._emit("state_changed", after)
+
+    def process(self, text: str, context: Context = None) -> Response:
+        """Hear a line, act on it and answer."""
+        return self._play(Cue.spoken("line", text), context)
+
+    def decide(self, text: str, context: Context = None) -> Response:
+        """Return the action that `process` would take, with no speech and no change."""
+        return self._play(Cue.spoken("trial", text), context)
+
+    def say(self, instruction: str, context: Context = None) -> Response:
+        """Say something in character, such as "warn the player about the wolves"."""
+        return self._play(Cue.spoken("instruction", instruction), context)
+
+    def choose(self, type: str, payload: Context = None, context: Context = None) -> Response:
+        """Play a turn in which the player picked an action instead of typing."""
+        return self._play(Cue.chosen(type, payload), context)
+
+    def observe(
+        self, event: str | Observation | Mapping[str, Any], importance: float = 0.5
+    ) -> Response:
+        """Remember an event. If a law reacts to it, the agent acts and speaks."""
+        cue = Cue.observed(event)
+        self._context(cue.event.context)
+        return self._play(cue, None, self._open().note(cue, importance))
+
+    def suggestions(self, context: Context = None) -> list[Suggestion]:
+        """Return lines that the player could pick, each with its arguments for `choose`."""
+        return self._open().suggestions(self._context(context))
+
+    def override(self, order: Mapping[str, Any]) -> Response:
+        """Make the agent say `order["dialogue"]` or do `order["action"]` now, past all rules."""
+        given = Override._of(order)
+        response = override(self._open(), uuid.uuid4().hex, given, self._context(None))
+        if given.action:
+            self._emit("action_decided", given.action)
+        if response.thought.state_changes:
+            self._emit("state_changed", self.get_state())
+        if given.dialogue:
+            self._emit("dialogue_chunk", given.dialogue)
+        self._conclude(response, announce=True)
+        return response
+
+    def cancel(self) -> None:
+        """End the pending turns. An action that was already decided stands."""
+        self._mind.queue.stop_all(cancelled())
+
+    def anticipate(self, text_so_far: str = "") -> None:
+        """Get ready for a line that is being typed, so that the reply starts sooner."""
+        if not self._open().queue.pending():
+            self._mind.prepare(evict=True)
+
+    def close(self) -> None:
+        """End the pending turns and free the id. The World keeps the state and memories."""
+        if self._world._minds.get(self.id) is self._mind:
+            self._world._leave(self.id)
+
+    def _open(self) -> Mind:
+        if self._world._minds.get(self.id) is not self._mind:
+            raise closed()
+        return self._mind
+
+    def _context(self, given: Context) -> dict[str, Any]:
+        provided = self.context_provider() if self.context_provider else None
+        context = limits.checked_data(provided, "context") | limits.checked_data(given, "context")
+        self._mind.locate(context.get("position"))
+        return context
+
+    def _play(self, cue: Cue, context: Context, event_memory: int | None = None) -> Response:
+        stage = _Stage(self, context)
+        turn = Turn(self._open(), uuid.uuid4().hex, cue, self._context(context), stage)
+        turn.event_memory = event_memory
+        response = turn.run()
+        if cue.kind == "trial":
+            return response
+        if isinstance(stop := turn.ticket.stopped, Overridden) and response.error == stop.code:
+            said, did = stop.order.dialogue, stop.order.action or response.action
+            response = response.model_copy(update={"dialogue": said, "action": did})
+        self._conclude(response, announce=stage.started and response.error != "overridden")
+        return response
+
+    def _conclude(self, response: Response, *, announce: bool) -> None:
+        self._thoughts.append(response.thought)
+        self._emit("thought_emitted", response.thought)
+        if response.error and response.error not in STOPS:
+            self._emit("failed", response.error, response.error_message)
+        if announce:
+            self._emit("responded", response)
+        with suppress(ForbocError):
+            if not self._open().queue.pending():
+                self._mind.voice.warm(evict=False)
+
+    def _emit(self, event: Event, *arguments: object) -> None:
+        for callback in list(self._listeners[event]):
+            try:
+                callback(*arguments)
+            except Exception:
+                _log.exception("A callback for %s failed", event)
+
+
+class _Stage:
+    """Plays one turn to an Agent's callbacks."""
+
+    def __init__(self, agent: Agent, given: Context) -> None:
+        self.started = False
+        self._agent = agent
+        self._given = given
+
+    def start(self) -> None:
+        self.started = True
+        self._agent._emit("thinking_started")
+
+    def offer(self, turn: Turn, decision: Decision) -> Stale | None:
+        agent, record = self._agent, turn.mind.record
+        if turn.cue.kind == "trial":
+            turn.accept(decision)
+            return None
+        fresh = agent._context(self._given)
+        with record.database.transaction():
+            turn.ticket.check()
+            sources = {
+                "context": (turn.context, fresh),
+                "state": (decision.facts.state, record.state),
+            }
+            if any(watch.broken(*sources[watch.source]) for watch in decision.watches):
+                return Stale(fresh)
+            commit(record, turn.ticket.id, decision.changes, decision.ruling.standing)
+            turn.accept(decision)
+            state = record.state
+        if (rejection := decision.rejection) is not None:
+            agent._emit("action_rejected", rejection.action, rejection.reason)
+        agent._emit("action_decided", decision.action)
+        if decision.state_changes:
+            agent._emit("state_changed", state)
+        return None
+
+    def show(self, words: str) -> None:
+        self._agent._emit("dialogue_chunk", words)

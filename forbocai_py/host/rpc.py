@@ -1,0 +1,82 @@
+"""JSON-RPC 2.0 over a pair of byte streams."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+from ..protocol import limits
+from ..protocol.errors import ForbocError, internal_error
+
+_log = logging.getLogger(__name__)
+_APPLICATION_ERROR = -32000
+
+Params = dict[str, Any]
+Methods = Mapping[str, Callable[[Params], object]]
+
+
+@dataclass(frozen=True)
+class Later:
+    """Returned by a method whose `work` may wait, so that it does not hold up later messages."""
+
+    work: Callable[[], object]
+
+
+class Server:
+    """Runs methods one at a time, in the order that their messages arrived."""
+
+    def __init__(self, output: IO[bytes]) -> None:
+        self._output = output
+        self._lock = threading.Lock()
+
+    def notify(self, method: str, **params: object) -> None:
+        """Send a notification, from any thread."""
+        self._send({"method": method, "params": params})
+
+    def serve(self, source: IO[bytes], methods: Methods) -> None:
+        """Handle messages until `source` ends or says `shutdown`."""
+        # Reading goes on during a slow method, or the game's writer would block on a full pipe.
+        with ThreadPoolExecutor(1, "forboc-requests") as worker:
+            while line := source.readline(limits.MESSAGE_BYTES + 1):
+                try:
+                    message = json.loads(line, strict=False)
+                    name, params = message["method"], dict(message.get("params", {}))
+                except (ValueError, TypeError, KeyError, RecursionError):
+                    self._send({"id": None, "error": {"code": -32700, "message": "Parse error"}})
+                    continue
+                if name == "shutdown":
+                    return
+                if method := methods.get(name):
+                    worker.submit(self._run, message.get("id"), method, params)
+                else:
+                    missing = {"code": -32601, "message": f"There is no method '{name}'."}
+                    self._send({"id": message.get("id"), "error": missing})
+
+    def _run(self, call_id: object, work: Callable[..., object], *arguments: object) -> None:
+        answer: dict[str, object]
+        try:
+            result = work(*arguments)
+            if isinstance(result, Later):
+                threading.Thread(target=self._run, args=(call_id, result.work), daemon=True).start()
+                return
+            answer = {"result": result}
+        except Exception as error:
+            if not isinstance(error, ForbocError):
+                _log.exception("A request failed")
+            failure = error if isinstance(error, ForbocError) else internal_error(error)
+            data = {"code": failure.code}
+            answer = {
+                "error": {"code": _APPLICATION_ERROR, "message": failure.message, "data": data}
+            }
+        if call_id is not None:
+            self._send({"id": call_id, **answer})
+
+    def _send(self, message: Mapping[str, object]) -> None:
+        line = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False, allow_nan=False)
+        with self._lock, suppress(OSError):
+            self._output.write(limits.clean(line).encode() + b"\n")
+            self._output.flush()

@@ -1,0 +1,191 @@
+"""One game's core: its start, its models, its saves, and the table of methods."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from ..cortex.cortex import Cortex
+from ..cortex.library import Progress
+from ..cortex.runtime import Runtime, Settings
+from ..cortex.usage import Usage
+from ..protocol.errors import ForbocError, internal_error
+from ..world import World
+from .agents import Agents
+from .rpc import Later, Methods, Params, Server
+from .runs import new_run
+
+PROTOCOL = 1
+_AGENT_METHODS = (
+    *("attach", "detach", "hold", "anticipate", "set_state", "remember", "recall"),
+    *("suggestions", "validate", "turn", "commit", "settle", "cancel", "override"),
+)
+_OWN_METHODS = ("ping", "list_models", "complete", "limit", "new_game", "save", "load", "delete")
+_COMPLETION_OPTIONS = frozenset(
+    {
+        "system",
+        "schema",
+        "max_tokens",
+        "timeout_ms",
+        "deadline_ms",
+        "temperature",
+        "seed",
+        "priority",
+    }
+)
+
+
+class Session:
+    """Nothing but `start` works until `start` has."""
+
+    _world: World
+    _cortex: Cortex
+    _agents: Agents
+
+    def __init__(self, server: Server, game: psutil.Process) -> None:
+        self._server = server
+        self._game = game
+        self._unstarted: ForbocError | None = ForbocError(
+            "not_started", "The core has not been started.", "Send start first."
+        )
+
+    def methods(self) -> Methods:
+        """Return what the game may call."""
+
+        def started(name: str) -> Callable[[Params], object]:
+            def call(params: Params) -> object:
+                if self._unstarted:
+                    raise self._unstarted.with_traceback(None)
+                if "now" in params and params["now"] != self._world.game_time:
+                    # On a full disk the clock still moves, and the call's own write reports it.
+                    with suppress(ForbocError):
+                        self._world.game_time = params["now"]
+                return getattr(self if name in _OWN_METHODS else self._agents, name)(params)
+
+            return call
+
+        return {"start": self.start} | {n: started(n) for n in (*_OWN_METHODS, *_AGENT_METHODS)}
+
+    def close(self) -> None:
+        """Close the database."""
+        if not self._unstarted:
+            with suppress(ForbocError):
+                self._world.close()
+
+    def start(self, params: Params) -> object:
+        """Open the working database, and begin to load the models."""
+        if params["protocol"] != PROTOCOL:
+            raise ForbocError(
+                "version_mismatch",
+                f"The addon speaks protocol {params['protocol']}, and the core {PROTOCOL}.",
+                "Install the same release of both.",
+            )
+        runtime = Runtime(Settings._of(params["settings"]))
+        runtime.meter.resume(Usage._of(params["usage"]))
+        self._world, database = self._open_world(params)
+        self._cortex = Cortex(runtime)
+        self._agents = Agents(self._server, self._world, runtime)
+        self._unstarted = None
+        models = (runtime, params["model"] or None, params["embeddingModel"] or None)
+        threading.Thread(target=self._load_models, args=models, daemon=True).start()
+        return {"database": database, "gameTime": self._clock()}
+
+    def ping(self, _params: Params) -> object:
+        return {}
+
+    def list_models(self, _params: Params) -> object:
+        return [model.to_dict() for model in Cortex.list_models()]
+
+    def limit(self, params: Params) -> None:
+        self._cortex.token_limit = params["tokens"]
+
+    def complete(self, params: Params) -> Later:
+        options = params["options"]
+        if unknown := options.keys() - _COMPLETION_OPTIONS:
+            known = ", ".join(sorted(_COMPLETION_OPTIONS))
+            raise ForbocError(
+                "invalid_input", f"There is no option '{min(unknown)}'.", f"Use {known}."
+            )
+
+        def work() -> object:
+            completion = self._cortex.complete(params["prompt"], **options)
+            for chunk in completion:
+                self._server.notify("words", turn=params["turn"], text=chunk)
+            self._server.notify("usage", **self._cortex._runtime.meter.report("").to_dict())
+            error = completion.error
+            return {
+                "text": completion.text,
+                "error": error,
+                "errorMessage": completion.error_message,
+            }
+
+        return Later(work)
+
+    def new_game(self, _params: Params) -> object:
+        self._world.new_game()
+        return self._replaced()
+
+    def save(self, params: Params) -> object:
+        self._world.save_slot(params["path"])
+        return {}
+
+    def load(self, params: Params) -> object:
+        self._world.load_slot(params["path"])
+        return self._replaced()
+
+    def delete(self, params: Params) -> object:
+        self._world.delete_agent(params["agent"])
+        mind = self._world._minds.get(params["agent"])
+        return {"states": {mind.spec.id: mind.record.state} if mind else {}}
+
+    def _clock(self) -> float:
+        """A game's clock starts at zero."""
+        self._world._game_time = self._world._game_time or 0.0
+        return self._world.game_time
+
+    def _replaced(self) -> object:
+        self._agents.prepare_all()
+        states = {agent_id: mind.record.state for agent_id, mind in self._world._minds.items()}
+        return {"states": states, "gameTime": self._clock()}
+
+    def _open_world(self, params: Params) -> tuple[World, str]:
+        """If the disk cannot be used, the game goes on with a world that is not kept."""
+        day_length = params["dayLength"]
+        try:
+            if params["database"]:
+                return World(params["database"], day_length=day_length), params["database"]
+            path, problem = new_run(Path(params["home"]), self._game, params["autosave"])
+            if problem:
+                self._report(problem)
+            world = World(path, day_length=day_length)
+            world._drop_passing_agents()
+            return world, str(path)
+        except ForbocError as error:
+            world = World(day_length=day_length)
+            self._report(error)
+            return world, ""
+
+    def _load_models(
+        self, runtime: Runtime, model: str | None, embedding_model: str | None
+    ) -> None:
+        def progress(step: Progress) -> None:
+            self._server.notify("progress", **asdict(step))
+
+        loads: list[tuple[Callable[..., None], Any]] = [
+            (runtime.load_embedder, embedding_model),
+            (runtime.load_language, model),
+        ]
+        for load, name in loads:
+            try:
+                load(name, progress)
+            except Exception as error:
+                self._report(error if isinstance(error, ForbocError) else internal_error(error))
+            self._agents.prepare_all()
+        self._server.notify("mode", mode=self._cortex.mode)
+
+    def _report(self, error: ForbocError) -> None:
+        self._server.notify("failed", code=error.code, message=error.message)

@@ -1,0 +1,52 @@
+"""Play a turn to a ForbocAgent node."""
+
+from ..turn.decision import Decision
+from ..turn.turn import Overruled, Stale, Turn
+from .rpc import Server
+
+
+class RemoteStage:
+    """Proposes each action, and waits for the node to commit it or send it back."""
+
+    def __init__(self, server: Server, turn_id: str) -> None:
+        self._server = server
+        self._id = turn_id
+        self._offered: tuple[Turn, Decision] | None = None
+        self._answers: list[Stale | Overruled | None] = []
+
+    def start(self) -> None:
+        self._server.notify("thinking", turn=self._id)
+
+    def offer(self, turn: Turn, decision: Decision) -> Stale | Overruled | None:
+        self._offered = (turn, decision)
+        rejection = decision.rejection
+        self._server.notify(
+            "propose",
+            turn=self._id,
+            action=decision.action.to_dict(),
+            rejection=None if rejection is None else rejection.to_dict(),
+            judged=decision.judged,
+            watches=[watch.to_dict() for watch in decision.watches],
+            state=decision.facts.state,
+            stateChanges=decision.state_changes,
+            # The node hands this back, so that a restarted core can apply it too.
+            effects={
+                "changes": [change.to_dict() for change in decision.changes],
+                "directives": [directive.to_dict() for directive in decision.ruling.standing],
+            },
+        )
+        turn.ticket.wait(lambda: self._answers)
+        return self._answers.pop()
+
+    def answer(self, answer: Stale | Overruled | None) -> None:
+        """Pass on the node's answer to the open proposal. None means that it was committed."""
+        offered, self._offered = self._offered, None
+        if offered:
+            turn, decision = offered
+            if answer is None:
+                turn.accept(decision)
+            self._answers.append(answer)
+            turn.ticket.notify()
+
+    def show(self, words: str) -> None:
+        self._server.notify("words", turn=self._id, text=words)

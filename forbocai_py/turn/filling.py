@@ -1,0 +1,69 @@
+"""Take an action's parameters from the player's line."""
+
+from typing import Any
+
+from ..logic import parameters
+from ..logic.facts import Facts
+from ..protocol import words
+from ..protocol.definitions import ActionSpec, Choice, Parameter
+from .arbiter import Pick
+
+_MOST_OPTIONS = 6
+_VAGUE = (
+    "bargain business deal discount few goods look make offer price stock stuff thing trade wares"
+)
+
+
+def fill(line: str, spec: ActionSpec, facts: Facts, pick: Pick) -> dict[str, Any]:
+    """Return the parameters that `line` gives. Each value is a choice, or comes from the line."""
+    values: dict[str, Any] = {}
+    numbers = parameters.numbers(line)
+    for parameter in spec.parameters:
+        value: object
+        if parameter.type == "string":
+            value = _text(line, spec, parameter, facts, pick, list(values.values()))
+        elif parameter.type == "boolean":
+            question = f"{parameter.description or words.spoken_name(parameter.name)}?"
+            answer = pick(line, question, ["yes", "no"])
+            value = None if answer is None else answer == "yes"
+        else:
+            value = numbers.pop(0) if numbers else None
+        if value is not None:
+            values[parameter.name] = value
+    return values
+
+
+def known_choices(parameter: Parameter, facts: Facts) -> list[Choice] | None:
+    """Return the parameter's choices. An open `item` is most likely one that the agent carries."""
+    choices = parameters.choices_of(parameter, facts)
+    if choices is None and parameter.name == "item":
+        return [Choice(id=item) for item in dict.fromkeys(facts.state["inventory"]) if item] or None
+    return choices
+
+
+def _text(
+    line: str, spec: ActionSpec, parameter: Parameter, facts: Facts, pick: Pick, taken: list[Any]
+) -> str | None:
+    known = known_choices(parameter, facts) or []
+    if found := parameters.mention(line, [choice for choice in known if choice.id not in taken]):
+        return found.choice.id
+    # "A deal" names nothing, and nor does a word that several choices share.
+    vague = " ".join([_VAGUE, spec.type, parameter.name, *(choice.label for choice in known)])
+    stems = {words.stem(word) for word in words.words(vague)}
+
+    def spans(*, pointed: bool) -> list[str]:
+        return [
+            span
+            for span in parameters.phrases(line, spec, pointed=pointed)
+            if span not in taken and not stems.issuperset(map(words.stem, words.words(span)))
+        ]
+
+    named = spans(pointed=True)
+    if parameters.choices_of(parameter, facts) is not None:
+        # Something that is not on offer is named, so that it is refused by name.
+        return named[0] if named and parameter.required else None
+    named = named or spans(pointed=False)
+    if len(named) < 2:
+        return next(iter(named), None)
+    question = f"Which is the {parameter.description or words.spoken_name(parameter.name)}?"
+    return pick(line, question, named[:_MOST_OPTIONS]) or named[0]

@@ -1,0 +1,158 @@
+"""One agent as the turn sees it: its definitions, its stored data and its pending turns."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ..cortex.job import Client, Stopwatch
+from ..cortex.runtime import Runtime
+from ..logic import effects
+from ..logic.bridge import Bridge
+from ..logic.expressions import check_line, expression
+from ..logic.facts import Facts, is_number, member
+from ..logic.matching import Matcher
+from ..memory.database import Database
+from ..memory.ranking import Moment, Position
+from ..memory.record import Record
+from ..memory.store import MemoryStore
+from ..protocol import limits
+from ..protocol.definitions import AgentSpec
+from ..protocol.errors import ForbocError
+from ..protocol.messages import AgentAction, Directive, Suggestion
+from ..protocol.state import checked_state
+from .cue import Cue
+from .queue import TurnQueue
+from .suggestions import suggest
+from .voice import Voice
+
+# Gives the game time and the length of a day, in seconds.
+Clock = Callable[[], tuple[float, float]]
+
+
+class Mind:
+    """The Python `Agent` and Godot's `ForbocAgent` are both fronts for this."""
+
+    def __init__(
+        self, spec: AgentSpec, bridge: Bridge, runtime: Runtime, database: Database, clock: Clock
+    ) -> None:
+        self.runtime = runtime
+        self.record = Record(database, spec.id)
+        self.client = Client(spec.id, f"{spec.id}@{id(self)}", Stopwatch())
+        self.queue = TurnQueue()
+        self.unfinished: AgentAction | None = None
+        self._clock = clock
+        self._position: Position | None = None
+        self._matcher_lock = threading.Lock()
+        self.define(spec, bridge)
+
+    def define(self, spec: AgentSpec, bridge: Bridge) -> None:
+        """Take new definitions. State and memories stay."""
+        checked_state(spec.initial_state)
+        types = [action.type for action in spec.actions]
+        if twice := next((kind for kind in types if types.count(kind) > 1), None):
+            raise ForbocError(
+                "invalid_definition", f"Two actions have the type {twice}.", "Rename or merge them."
+            )
+        self.spec, self.bridge = spec, bridge
+        self.memory = MemoryStore(
+            self.record, spec.memory, lambda: self.runtime.embedder, self.moment
+        )
+        self.voice = Voice(spec, self.runtime, self.memory, self.client)
+        self._matcher: tuple[AgentSpec, Matcher] | None = None
+
+    def enter(self) -> None:
+        """Pick up the agent's stored data, or start it from its definitions."""
+        self.unfinished = None
+        self.voice.forget()
+        with self.record.database.transaction():
+            if self.record.create(checked_state(self.spec.initial_state), self.spec.persistent):
+                for text in filter(str.strip, self.spec.persona.starting_memories):
+                    self.memory.store(text, "knowledge", 0.7)
+
+    def prepare(self, *, evict: bool = False) -> None:
+        """Do ahead of time what a first turn would wait for."""
+        self.voice.warm(evict=evict)
+        self.matcher()
+
+    def matcher(self) -> Matcher:
+        """Return the matcher for the present actions and embedding model."""
+        with self._matcher_lock:
+            spec, embedder, made = self.spec, self.runtime.embedder, self._matcher
+            if made is None or made[0] is not spec or made[1].embedder is not embedder:
+                made = self._matcher = (spec, Matcher(spec.actions, embedder))
+            return made[1]
+
+    def moment(self) -> Moment:
+        """Return the game time, and where the agent last was."""
+        return Moment(*self._clock(), self._position)
+
+    def locate(self, position: object) -> None:
+        """Note where the agent is, given as a list or as x, y and z, for decay by distance."""
+        axes = [
+            member(position, i if isinstance(position, list) else a) for i, a in enumerate("xyz")
+        ]
+        if is_number(axes[0]) and is_number(axes[1]):
+            self._position = (axes[0], axes[1], axes[2] if is_number(axes[2]) else 0.0)
+
+    def facts(self, context: Mapping[str, Any], cue: Cue) -> Facts:
+        """Return what conditions can read now."""
+        return Facts(self.record.state, {**context, **cue.event.context}, **cue.own_facts)
+
+    def set_state(self, changes: object) -> dict[str, Any]:
+        """Replace the given keys of the state, and return all of it."""
+        given = limits.checked_data(changes, "state")
+        with self.record.database.transaction():
+            self.record.state = state = checked_state(self.record.state | given)
+        return state
+
+    def note(self, cue: Cue, importance: float) -> int:
+        """Store an observed event, and return its memory's id."""
+        event = cue.event
+        return self.memory._add(cue.text, "observation", importance, event.timestamp, event.data).id
+
+    def suggestions(self, context: Mapping[str, Any]) -> list[Suggestion]:
+        """Return the lines that a player could pick."""
+        return suggest(self.spec.actions, self.facts(context, Cue("line")))
+
+    def hold(self, held: bool) -> None:
+        """Stop or restart the agent's words and timeouts."""
+        self.client.stopwatch.hold(held)
+        if language := self.runtime.language:
+            language.scheduler.wake()
+
+    def release(self) -> None:
+        """Give the agent's place in the model's cache to others."""
+        if language := self.runtime.language:
+            language.scheduler.release(self.client.sequence)
+
+
+def commit(
+    record: Record,
+    turn_id: str,
+    changes: Sequence[effects.Change],
+    directives: Sequence[Directive] | None,
+) -> None:
+    """Apply a turn's effects, once, however often it is asked."""
+    with record.database.transaction():
+        if directives is not None and directives != record.directives:
+            record.directives = directives
+        if changes and record.database.first_time(f"effects {turn_id}"):
+            record.state = effects.apply(record.state, changes)
+
+
+def faults(spec: AgentSpec) -> Iterator[ForbocError]:
+    """Yield each mistake in the conditions, effects and written lines of `spec`."""
+    checks: list[tuple[Callable[[str], object], str]] = []
+    for action in spec.actions:
+        checks += [(expression, action.when), (expression, action.hidden_when)]
+        checks += [(check_line, action.line), (check_line, action.refusal_line)]
+        checks += [(effects.parse_effect, effect) for effect in action.effects]
+    for law in spec.laws:
+        checks += [(expression, law.when), (expression, law.target)]
+        checks += [(check_line, law.line), (check_line, law.directive)]
+    for check, source in checks:
+        try:
+            if source.strip():
+                check(source)
+        except ForbocError as fault:
+            yield fault

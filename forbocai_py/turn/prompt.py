@@ -1,0 +1,165 @@
+"""Render a turn's prompt from stored data, the changing parts last, within the time allowed."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ..cortex.engine import Engine, Message, Prompt
+from ..cortex.scheduler import shared_prefix
+from ..protocol.definitions import Persona
+from ..protocol.errors import ForbocError
+from ..protocol.messages import Memory
+from .exchanges import Exchange
+from .wording import in_world, one_line, quoted, sentence
+
+REPLY_TOKENS = 48
+_MEMORY_CHARS = 160
+_BRIEF_CHARS = 120
+_SAMPLE_LINES = 3
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The changing part of a prompt. The reply starts with `opening`."""
+
+    exchange: Exchange
+    memories: Sequence[Memory] = ()
+    notes: Sequence[str] = ()
+    opening: str = ""
+
+
+class Fitted(NamedTuple):
+    """A prompt, what it holds, and how many of its tokens the model has yet to read."""
+
+    prompt: Prompt
+    history: int
+    memories: int
+    unread: int
+    shortened: bool
+
+
+def _clip(text: str, chars: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= chars else textwrap.wrap(text, chars)[0] + "..."
+
+
+def _tail(text: str, chars: int) -> str:
+    """Keep the end of a long line, where the question usually is."""
+    return text if len(text) <= chars else "..." + text[-chars:].split(" ", 1)[-1]
+
+
+class Prompter:
+    """Writes one agent's prompts for one model."""
+
+    def __init__(self, persona: Persona, engine: Engine) -> None:
+        self._engine = engine
+        self._name = _clip(persona.display_name, 40)
+        self._persona = persona
+        # A persona may take half of the context.
+        chars = len(persona.description) + sum(map(len, persona.sample_lines[:_SAMPLE_LINES])) + 1
+        while chars > _BRIEF_CHARS and self._size(self._system(chars)) > engine.context_tokens // 2:
+            chars = chars * 3 // 4
+        self._full = self._system(chars)
+        self._brief = self._system(_BRIEF_CHARS)
+
+    def standing(self, history: Sequence[Exchange]) -> list[Message]:
+        """Return the messages that the next prompt will start with."""
+        return self._messages(self._full, history, Scene(Exchange()))[:-1] + [Message("user", "")]
+
+    def fit(
+        self, history: Sequence[Exchange], scene: Scene, cached: list[int], budget: float
+    ) -> Fitted:
+        """Return the fullest prompt with at most `budget` unread tokens, or else the quickest."""
+        fitting = []
+        for index, (system, past, present) in enumerate(self._ladder(history, scene)):
+            opening = f'{self._label(scene.exchange.mood)}"{present.opening}'
+            prompt = self._engine.encode(self._messages(system, past, present), opening)
+            if len(prompt.tokens) + REPLY_TOKENS > self._engine.context_tokens:
+                continue
+            unread = len(prompt.tokens) - shared_prefix(cached, prompt.tokens)
+            fitting.append(Fitted(prompt, len(past), len(present.memories), unread, index > 0))
+            if unread <= budget:
+                return fitting[-1]
+        if not fitting:
+            raise ForbocError(
+                "input_too_long",
+                f"Even the shortest prompt does not fit {self._engine.context_tokens:,} tokens.",
+                "Shorten the written line, or raise context_tokens.",
+            )
+        return min(fitting, key=lambda fitted: fitted.unread)
+
+    def _ladder(
+        self, history: Sequence[Exchange], scene: Scene
+    ) -> Iterator[tuple[str, Sequence[Exchange], Scene]]:
+        """Yield ever shorter prompts. The weightiest memory and the persona go last."""
+        lean = replace(scene, memories=scene.memories[:1])
+        yield self._full, history, scene
+        for chars in (None, 240, 100):
+            if chars:
+                heard, seen = scene.exchange.heard, scene.exchange.scene
+                cut = replace(scene.exchange, heard=_tail(heard, chars), scene=_clip(seen, chars))
+                notes = [_clip(note, chars) for note in scene.notes]
+                if (shorter := replace(lean, exchange=cut, notes=notes)) == lean:
+                    continue
+                lean = shorter
+            for past in dict.fromkeys(map(tuple, (history, history[-1:], history[:-1], ()))):
+                yield self._full, past, lean
+        yield self._brief, (), lean
+
+    def _size(self, system: str) -> int:
+        return len(self._engine.encode([Message("system", system), Message("user", "")], "").tokens)
+
+    def _system(self, chars: int) -> str:
+        about = in_world(_clip(self._persona.description, chars), "")
+        if about[:2].lower() == "a " or about.lower().startswith(("an ", "the ")):
+            about = (
+                f"You are {self._name + ', ' if self._name else ''}{about[0].lower()}{about[1:]}"
+            )
+        elif self._name:
+            about = f"You are {self._name}. {about}"
+        parts = [
+            sentence(about),
+            "Stay in character and answer in one or two short spoken sentences.",
+        ]
+        samples = " ".join(map(quoted, self._persona.sample_lines[:_SAMPLE_LINES]))
+        if samples and len(self._persona.description) + len(samples) - 3 * _SAMPLE_LINES < chars:
+            parts.append(f"Your style: {samples}")
+        return " ".join(parts).strip()
+
+    def _label(self, mood: str) -> str:
+        return f"{self._name or 'You'}{f' ({mood})' if mood not in ('', 'neutral') else ''}: "
+
+    def _messages(self, system: str, history: Sequence[Exchange], scene: Scene) -> list[Message]:
+        messages = [Message("system", system)]
+        for exchange in history:
+            messages += [
+                Message("user", self._user(Scene(exchange)) or "(A moment passes.)"),
+                Message("assistant", self._label(exchange.mood) + quoted(exchange.said)),
+            ]
+        return [*messages, Message("user", self._user(scene))]
+
+    def _user(self, scene: Scene) -> str:
+        exchange = scene.exchange
+        speaker = exchange.speaker
+        lines = []
+        if scene.memories:
+            recalled = " ".join(_recollection(memory, speaker) for memory in scene.memories)
+            lines.append(
+                f"{f'{self._name} remembers' if self._name else 'You remember'}: {recalled}"
+            )
+        if exchange.scene:
+            lines.append(f"({sentence(in_world(exchange.scene, speaker))})")
+        if exchange.heard:
+            lines.append(f"{speaker or 'Traveller'}: {quoted(exchange.heard)}")
+        if scene.notes:
+            lines.append(f"({' '.join(sentence(in_world(note, speaker)) for note in scene.notes)})")
+        return "\n".join(lines)
+
+
+def _recollection(memory: Memory, speaker: str) -> str:
+    exchange = Exchange.of(memory)
+    if exchange.heard:
+        who = exchange.speaker or "The traveller"
+        return f"{who} once said {quoted(_clip(exchange.heard, _MEMORY_CHARS))}"
+    return sentence(in_world(_clip(memory.text, _MEMORY_CHARS), speaker))

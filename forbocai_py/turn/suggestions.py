@@ -1,0 +1,70 @@
+"""Lines that a player can pick instead of typing."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..logic.facts import Facts
+from ..protocol import limits
+from ..protocol.definitions import ActionSpec, Choice, Parameter
+from ..protocol.messages import AgentAction, Suggestion
+from ..protocol.words import spoken_name
+from .decision import visible
+from .filling import fill, known_choices
+
+_SMALL_TALK = ("Who are you?", "What do you think of me?")
+
+
+def suggest(actions: Sequence[ActionSpec], facts: Facts) -> list[Suggestion]:
+    """Return a line for each action in sight, or for each of its choices in stock."""
+    found: list[Suggestion] = []
+    for spec in visible(actions, facts):
+        found += [
+            Suggestion(text=_line(spec, payload, facts), type=spec.type, payload=payload)
+            for payload in _payloads(spec, facts)
+        ]
+    found += [Suggestion(text=text, type="SPEAK", payload={"text": text}) for text in _SMALL_TALK]
+    return found
+
+
+def line_for(choice: AgentAction, actions: Sequence[ActionSpec], facts: Facts) -> str:
+    """Return the words that stand for a picked action in the conversation."""
+    spec = next((spec for spec in actions if spec.type == choice.type), None)
+    if spec:
+        return _line(spec, choice.payload, facts)[: limits.LINE_CHARS]
+    return str(choice.payload.get("text") or spoken_name(choice.type))[: limits.LINE_CHARS]
+
+
+def _chooser(spec: ActionSpec, facts: Facts) -> tuple[Parameter, list[Choice]] | None:
+    listed = ((each, known_choices(each, facts)) for each in spec.parameters)
+    return next(((each, choices) for each, choices in listed if choices is not None), None)
+
+
+def _payloads(spec: ActionSpec, facts: Facts) -> list[dict[str, Any]]:
+    example = next((text for text in spec.examples if "{" not in text), "")
+    given = fill(example, spec, facts, lambda _line, _question, _answers: None)
+    base: dict[str, Any] = {}
+    for parameter in spec.parameters:
+        if parameter.required and parameter.default is None:
+            least = {"string": None, "boolean": True}.get(parameter.type, parameter.minimum or 1)
+            if (value := given.get(parameter.name, least)) is not None:
+                base[parameter.name] = value
+    if chooser := _chooser(spec, facts):
+        parameter, choices = chooser
+        return [base | {parameter.name: choice.id} for choice in choices if choice.stock != 0]
+    return [base]
+
+
+def _line(spec: ActionSpec, payload: dict[str, Any], facts: Facts) -> str:
+    """Use the first example that can carry the payload's choice."""
+    examples = [text for text in spec.examples if text.strip()]
+    shown = {name: str(value) for name, value in payload.items()}
+    text = next(iter(examples), spec.description or spoken_name(spec.type).capitalize())
+    chooser = _chooser(spec, facts)
+    if chooser and (name := chooser[0].name) in payload:
+        choices = chooser[1]
+        shown[name] = next((c.label for c in choices if c.id == payload[name]), shown[name])
+        slot = f"{{{name}}}"
+        plain = spec.description or spoken_name(spec.type).capitalize()
+        text = next((each for each in examples if slot in each), f"{plain.rstrip('.')}: {slot}")
+    return re.sub(r"\{(\w+)\}", lambda match: shown.get(match[1], match[1]), text)

@@ -1,0 +1,84 @@
+"""The Thought, written as each step of a turn runs."""
+
+import time
+from typing import Any
+
+from ..protocol.messages import Memory, Thought
+from .decision import Decision
+from .voice import Speech
+from .wording import action_words
+
+
+class Trace:
+    """Each timing is in milliseconds from the start of the turn to the end of a step."""
+
+    def __init__(self, turn_id: str, agent_id: str) -> None:
+        self._began = time.monotonic()
+        self._fields: dict[str, Any] = {"turn_id": turn_id, "agent_id": agent_id}
+        self._timings: dict[str, float] = {}
+        self._steps: list[str] = []
+
+    def mark(self, name: str) -> None:
+        """Note the time, the first time that `name` is reached."""
+        self._timings.setdefault(name, round((time.monotonic() - self._began) * 1000, 2))
+
+    def add(self, step: str = "", **fields: Any) -> None:
+        """Note a step in words, or fields of the Thought."""
+        self._steps += [step] if step else []
+        self._fields.update(fields)
+
+    def decided(self, decision: Decision) -> None:
+        """Note what the laws, the matching and the rules gave."""
+        directive, verdict = decision.ruling.directive, decision.verdict
+        for fault in decision.ruling.faults:
+            self.add(f"Skipped: {fault.message}")
+        if directive:
+            self.add(f"Law: {directive.constraints.get('law', '')}. {directive.content}".strip())
+        for each in decision.candidates:
+            aside = f", ruled out: {each.ruled_out}" if each.ruled_out else ""
+            self.add(f"Weighed {each.type}: {each.score:.2f}{aside}")
+        if verdict is not None and not verdict.valid and verdict.action:
+            self.add(
+                f"Refused to {action_words(verdict.action)}: {verdict.reason}. {verdict.message}".strip()
+            )
+        self.add(
+            f"Chose {decision.action.type}",
+            directive=directive,
+            candidates=decision.candidates,
+            verdict=verdict,
+            action=decision.action,
+        )
+        self.mark("decide")
+
+    def committed(self, changes: dict[str, Any]) -> None:
+        """Note that the action stands."""
+        for key, value in changes.items():
+            self.add(f"Set {key} to {value}")
+        self.add(state_changes=changes)
+        self.mark("action")
+
+    def recalled(self, memories: list[Memory]) -> None:
+        """Note the memories for the prompt."""
+        for memory in memories:
+            self.add(f"Recalled ({memory.score:.2f}): {memory.text}")
+        self.add(memories=memories)
+        self.mark("recall")
+
+    def prompted(self, speech: Speech) -> None:
+        """Note the prompt, and what was left out of it."""
+        fitted = speech.fitted
+        if speech.dropped:
+            self.add(f"Dropped the {speech.dropped} oldest exchanges from the prompt")
+        self.add(
+            f"Prompted with {len(fitted.prompt.tokens)} tokens, {fitted.unread} of them new, "
+            f"{fitted.history} exchanges and {fitted.memories} memories"
+            + (" (shortened to be in time)" if fitted.shortened else ""),
+            prompt=fitted.prompt.text,
+            dropped_exchanges=speech.dropped,
+        )
+        self.mark("prompt")
+
+    def thought(self) -> Thought:
+        """Return the finished Thought."""
+        self.mark("total")
+        return Thought(**self._fields, timings=self._timings, steps=self._steps)
