@@ -1,7 +1,6 @@
 """The Bridge: the rules that every action must pass before it reaches the game."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -27,7 +26,8 @@ _STANDARD_RULES = (
 class Bridge:
     """Validates actions against the game's `rules` and then the three standard ones.
 
-    A check that the context gives it no means to make passes, unless `strict_mode` is on.
+    A target or place that the context gives no means to check passes, unless `strict_mode` is on.
+    An item or resource that the context does not show is always refused.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class Bridge:
     def _judge(
         self, action: AgentAction, facts: Facts, values: Mapping[str, Any], declared: Iterable[str]
     ) -> Verdict:
-        """Return the first refusal. `values` are the action's parameters, as conditions see them."""
+        """Return the first refusal. `values` are the parameters, as conditions see them."""
         facts = facts.plus({**values, "action": action.to_dict()})
         named = {kind for rule in self._rules if isinstance(rule, Rule) for kind in rule.actions}
         if self.strict_mode and action.type not in STANDARD_ACTIONS | named | set(declared):
@@ -120,6 +120,8 @@ def verdict_from(answer: object, action: AgentAction) -> Verdict | None:
     reason = fields if isinstance(fields, str) else member(fields, "reason")
     verdict = refusal(action, str(reason or "RULE_FAILED"), item=member(fields, "item"))
     corrected = member(fields, "correctedAction") or member(fields, "corrected_action")
+    if corrected and isinstance(corrected, str):
+        corrected = {"type": corrected}
     return verdict.model_copy(
         update={
             "line": str(member(fields, "line") or verdict.line),
@@ -153,23 +155,29 @@ def _condition(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> V
     return refusal(action, "RULE_FAILED", detail=f"`{rule.require}` does not hold.")
 
 
-def _counts(group: Any) -> Counter[str]:
+def _counts(group: Any) -> dict[str, float]:
     """Count a list of ids or of dictionaries with one, or a dictionary keyed by id."""
     if isinstance(group, Mapping):
         entries = list(group.items())
     else:
         listed = group if isinstance(group, list) else []
-        entries = [(member(entry, "id") or entry, entry if member(entry, "id") else 1) for entry in listed]
-    counts: Counter[str] = Counter()
+        entries = [(e.get("id"), e) if isinstance(e, Mapping) else (e, 1) for e in listed]
+    counts: dict[str, float] = {}
     for key, entry in entries:
         stock = entry if isinstance(entry, int | float) else member(entry, "stock")
-        counts[str(key)] += 1 if stock is None else stock
+        if not isinstance(stock, int | float | None):
+            raise ForbocError(
+                "invalid_input", f"The stock of '{key}' is not a number.", "Correct the context."
+            )
+        if key is not None:
+            counts[str(key)] = counts.get(str(key), 0) + (1 if stock is None else stock)
     return counts
 
 
 def _ownership(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> Verdict | None:
     item = action.payload.get(rule.parameter, action.target)
-    if _counts(facts.get(rule.key or "inventory"))[str(item)] >= max(1, amount_of(action.payload)):
+    held = _counts(facts.held(rule.key or "inventory")).get(str(item), 0)
+    if item is not None and held >= max(1, amount_of(action.payload)):
         return None
     parting = action.type in ("TRADE", "SELL", "GIVE")
     return refusal(action, "ITEM_NOT_IN_INVENTORY" if parting else "ITEM_NOT_OWNED", item=item)
@@ -177,7 +185,7 @@ def _ownership(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> 
 
 def _target_exists(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
     key = rule.key or "entities"
-    entities = facts.get(key)
+    entities = facts.held(key)
     if entities is None:
         return _unchecked(action, key, strict)
     return None if action.target in _counts(entities) else refusal(action, "TARGET_NOT_FOUND")
@@ -196,7 +204,7 @@ def _coordinates(rule: Rule, action: AgentAction, facts: Facts, strict: bool) ->
         return None if action.target else _unchecked(action, "position", strict)
     if len(point) < 2 or not all(map(is_number, point.values())):
         return refusal(action, "INVALID_COORDINATES")
-    bounds = facts.get(rule.key or "bounds")
+    bounds = facts.held(rule.key or "bounds")
     low, high = _point(member(bounds, "min")), _point(member(bounds, "max"))
     if not all(map(is_number, [*low.values(), *high.values()])):
         return refusal(action, "RULE_ERROR", detail="The bounds must be numbers.")
@@ -214,7 +222,7 @@ def _resources(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> 
     if rule.key:
         costs = {rule.key: expression(rule.amount or "1").evaluate(facts)}
     for key, cost in costs.items() if isinstance(costs, Mapping) else ():
-        held = facts.read(tuple(key.split(".")), [cost] if is_number(cost) else [])
+        held = facts.held(key, [cost] if is_number(cost) else [])
         if not (is_number(held) and is_number(cost) and 0 <= cost <= held):
             detail = f"It needs {cost} {key}, and there is {held}."
             return refusal(action, "INSUFFICIENT_RESOURCES", item=key, detail=detail)

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..protocol.base import Model
 from ..protocol.errors import ForbocError
+from ..protocol.limits import checked_data
 from ..protocol.state import checked_state
 from .expressions import Expression, parse_statement, path_of, refuse
 from .facts import Facts, Path, is_number
@@ -27,6 +28,8 @@ class _Effect(NamedTuple):
     path: Path
     operator: Operator
     value: Expression
+    # The last key, if it has to be worked out, as in `relationships[speaker]`.
+    key: Expression | None
 
 
 @functools.lru_cache(maxsize=4096)
@@ -41,25 +44,40 @@ def parse_effect(source: str) -> _Effect:
             operator = "+=" if isinstance(op, ast.Add) else "-="
         case _:
             refuse(source, "effect", "it must use =, += or -=")
+    key = None
+    if isinstance(target, ast.Subscript) and not path_of(target):
+        target, key = target.value, Expression(target.slice, source, "effect")
     path = path_of(target) or ()
     path = path[1:] if path[:1] == ("state",) else path
     if not path or path[0] == "context":
         refuse(source, "effect", "its left side must be a key of the agent's state")
-    return _Effect(path, operator, Expression(value, source, "effect"))
+    return _Effect(path, operator, Expression(value, source, "effect"), key)
 
 
 def plan(effects: Iterable[str], facts: Facts) -> list[Change]:
     """Work out `effects` from the facts as they are before the action."""
-    changes = [
-        Change(path=effect.path, operator=effect.operator, value=effect.value.evaluate(facts))
-        for effect in (parse_effect(source) for source in effects if source.strip())
-    ]
+    changes = [_work_out(parse_effect(source), facts) for source in effects if source.strip()]
     apply(facts.state, changes)
     return changes
 
 
+def _work_out(effect: _Effect, facts: Facts) -> Change:
+    path = effect.path
+    if effect.key:
+        key = effect.key.evaluate(facts)
+        if not isinstance(key, str):
+            raise ForbocError(
+                "invalid_state",
+                f"The key in the effect `{effect.key.source}` is {key!r}, which is not text.",
+                "Check the value between its brackets.",
+            )
+        path = (*path, str(key))
+    value = checked_data({path[-1]: effect.value.evaluate(facts)}, "effect").popitem()[1]
+    return Change(path=path, operator=effect.operator, value=value)
+
+
 def apply(state: Mapping[str, Any], changes: Iterable[Change]) -> dict[str, Any]:
-    """Return `state` after `changes`. On a list, += adds an item and -= removes one."""
+    """Return `state` after `changes`. On a list, += adds items and -= removes them."""
     after = copy.deepcopy(dict(state))
     for change in changes:
         owner = after
@@ -72,14 +90,15 @@ def apply(state: Mapping[str, Any], changes: Iterable[Change]) -> dict[str, Any]
 
 
 def _changed(old: Any, change: Change) -> Any:
-    value = change.value
+    value = copy.deepcopy(change.value)
     if change.operator == "=":
         return value
     if isinstance(old, list) and value is not None:
-        if change.operator == "+=":
-            return [*old, value]
-        if value in old:
-            old.remove(value)
+        for item in value if isinstance(value, list) else [value]:
+            if change.operator == "+=":
+                old.append(item)
+            elif item in old:
+                old.remove(item)
         return old
     if is_number(value) and (old is None or is_number(old)):
         return (old or 0) + (value if change.operator == "+=" else -value)

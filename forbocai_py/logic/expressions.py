@@ -2,6 +2,8 @@
 
 import ast
 import functools
+import keyword
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -14,7 +16,10 @@ from ..protocol.errors import ForbocError
 from .facts import Facts, Path, is_number, member
 
 _SPELLINGS = {"&&": " and ", "||": " or ", "!": " not ", "\n": " ", "\r": " ", "\t": " "}
-_STRING_OR_SPELLING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|&&|\|\||!(?!=)|[\n\r\t]""")
+_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|&&|\|\||!(?!=)|[\n\r\t]|\.?\w+""")
+_SYNTAX_WORDS = frozenset({"and", "or", "not", "in", "is", "if", "else", "True", "False", "None"})
+# Put after a key such as `pass` or `class` while Python parses it.
+_KEY_MARK = "__key"
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _MOST_DEPTH = 40
@@ -37,7 +42,23 @@ def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _divide(left: float, right: float) -> float:
     """As in GDScript, whole numbers give a whole number."""
-    return int(left / right) if isinstance(left, int) and isinstance(right, int) else left / right
+    if isinstance(left, int) and isinstance(right, int):
+        return (left - _remainder(left, right)) // right
+    return left / right
+
+
+def _remainder(left: float, right: float) -> float:
+    """As in GDScript, it has the sign of `left`."""
+    return abs(left) % abs(right) * (-1 if left < 0 else 1)
+
+
+def _round(value: float) -> int:
+    """As in GDScript, halves go away from zero."""
+    return math.trunc(value) + math.trunc(2 * _remainder(value, 1))
+
+
+def _has(group: Any, item: Any) -> bool:
+    return not (item is None and isinstance(group, str)) and item in (group or ())
 
 
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
@@ -45,7 +66,7 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Sub: _numeric(operator.sub),
     ast.Mult: _numeric(operator.mul),
     ast.Div: _numeric(_divide),
-    ast.Mod: _numeric(operator.mod),
+    ast.Mod: _numeric(_remainder),
     ast.USub: _numeric(operator.neg),
     ast.Not: operator.not_,
     ast.Eq: operator.eq,
@@ -54,38 +75,50 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.LtE: _ordering(operator.le),
     ast.Gt: _ordering(operator.gt),
     ast.GtE: _ordering(operator.ge),
-    ast.In: lambda item, group: item in (group or ()),
-    ast.NotIn: lambda item, group: item not in (group or ()),
+    ast.In: lambda item, group: _has(group, item),
+    ast.NotIn: lambda item, group: not _has(group, item),
 }
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": _numeric(abs),
     "min": _numeric(min),
     "max": _numeric(max),
-    "round": _numeric(round),
+    "round": _numeric(_round),
     "len": lambda group: len(group or ()),
 }
 _METHODS: dict[str, Callable[..., Any]] = {
-    "has": lambda group, item: item in (group or ()),
+    "has": _has,
     "count": lambda group, item: list(group or ()).count(item),
     "size": _FUNCTIONS["len"],
     "is_empty": operator.not_,
 }
 
 
+def _respell(match: re.Match[str]) -> str:
+    token = match[0]
+    if keyword.iskeyword(token.removeprefix(".")) and token not in _SYNTAX_WORDS:
+        return token + _KEY_MARK
+    return _SPELLINGS.get(token, token)
+
+
 def parse_statement(source: str, what: str) -> ast.stmt:
     """Parse one line that may use GDScript's spellings."""
     if len(source) > limits.CONDITION_CHARS:
         refuse(source[:40] + "...", what, f"it is over {limits.CONDITION_CHARS} characters")
-    text = _STRING_OR_SPELLING.sub(lambda match: _SPELLINGS.get(match[0], match[0]), source).strip()
+    text = _TOKEN.sub(_respell, source).strip()
     try:
         statements = ast.parse(text).body
     except SyntaxError as error:
-        rest = text[max(0, (error.offset or 1) - 1) :].strip()
+        rest = text[max(0, (error.offset or 1) - 1) :].replace(_KEY_MARK, "").strip()
         refuse(source, what, f"{error.msg} at " + (f"'{rest[:20]}'" if rest else "the end"))
     except (ValueError, RecursionError, MemoryError):
         refuse(source, what, "it cannot be parsed")
     if len(statements) != 1:
         refuse(source, what, "it must be a single line")
+    for node in ast.walk(statements[0]):
+        if isinstance(node, ast.Name):
+            node.id = node.id.removesuffix(_KEY_MARK)
+        elif isinstance(node, ast.Attribute):
+            node.attr = node.attr.removesuffix(_KEY_MARK)
     return statements[0]
 
 
@@ -93,7 +126,9 @@ def refuse(source: str, what: str, fault: str) -> NoReturn:
     """Raise the error for a mistake in `source`."""
     example = "gold += 5" if what == "effect" else 'hp < 15 and not inventory.has("potion")'
     raise ForbocError(
-        "invalid_condition", f"The {what} `{source}` is wrong: {fault}.", f"Write it like: {example}"
+        "invalid_condition",
+        f"The {what} `{source}` is wrong: {fault}.",
+        f"Write it like: {example}",
     )
 
 
@@ -212,11 +247,16 @@ def fill_line(line: str, facts: Facts) -> str:
 
     def value(match: re.Match[str]) -> str:
         try:
-            found = expression(match[1]).evaluate(facts)
+            return _spoken(expression(match[1]).evaluate(facts))
         except ForbocError:
-            found = None
-        if isinstance(found, float):
-            return f"{found:.10g}"
-        return "that" if found is None else str(member(found, "name") or found)
+            return _spoken(None)
 
     return _PLACEHOLDER.sub(value, line).strip()
+
+
+def _spoken(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_spoken, value)) or "nothing"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "that" if value is None else str(member(value, "name") or value)

@@ -36,8 +36,8 @@ class Watch(Model):
     def broken(self, before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
         """Whether the change from `before` to `after` could change the decision."""
         value = follow(after, self.path)
-        if self.bounds and is_number(value):
-            return not self.bounds[0] < value < self.bounds[1]
+        if self.bounds and is_number(value) and self.bounds[0] < value < self.bounds[1]:
+            return False
         return bool(value != follow(before, self.path))
 
 
@@ -109,6 +109,17 @@ class Facts:
         """Return the value at `path`. With `thresholds`, it is only compared with those."""
         if path[0] in self._own:
             return follow(self._own, path)
+        return self._read_world(path, thresholds)
+
+    def held(self, key: str, thresholds: Iterable[float] = ()) -> Any:
+        """Return what the game or the agent has under a dotted `key`.
+
+        A parameter of the same name does not hide it, or paying `gold` would count as having it.
+        """
+        path = tuple(key.strip().split("."))
+        return (self.read if len(path) > 1 else self._read_world)(path, thresholds)
+
+    def _read_world(self, path: Path, thresholds: Iterable[float]) -> Any:
         layers = self._layers
         if path[0] in ("state", "context"):
             layers, path = [layer for layer in layers if layer[:2] == (path[0], ())], path[1:]

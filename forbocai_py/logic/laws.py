@@ -1,6 +1,7 @@
 """Laws: pure functions from state and context to a Directive."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..protocol.definitions import Law
@@ -24,19 +25,27 @@ def rule(laws: Sequence[Law], standing: Sequence[Directive], facts: Facts, now: 
     given: list[Directive] = []
     kept: list[Directive] = []
     faults: list[ForbocError] = []
-    for law in laws:
-        name = law.name or law.when
+    for law, name in zip(laws, _names(laws), strict=True):
+        directive = lasting.get(name)
         try:
-            holds = expression(law.when).evaluate(facts)
-            directive = _directive(law, name, facts, now) if holds else lasting.get(name)
+            if expression(law.when).evaluate(facts):
+                directive = _directive(law, name, facts, now)
         except ForbocError as fault:
             faults.append(fault)
-            continue
         if directive:
             given.append(directive)
             if directive.expires_at is not None:
                 kept.append(directive)
     return Ruling(_join(given), kept, faults)
+
+
+def _names(laws: Sequence[Law]) -> Iterator[str]:
+    """Give each law a name of its own, which its standing Directive is found by."""
+    seen: Counter[str] = Counter()
+    for law in laws:
+        name = law.name or law.when or "Always"
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def _directive(law: Law, name: str, facts: Facts, now: float) -> Directive:
@@ -63,17 +72,25 @@ def _join(given: list[Directive]) -> Directive | None:
         return None
     ranked = sorted(given, key=lambda directive: PRIORITY_RANK[directive.priority])
     allowed: list[str] | None = None
+    narrowing: dict[str, Any] = {}
     for directive in ranked:
         forced = directive.constraints.get("action")
         if forced and (allowed is None or forced in allowed):
-            return directive
+            if allowed is None:
+                return directive
+            constraints = directive.constraints | {"allowedActions": allowed}
+            return directive.model_copy(update={"constraints": constraints})
         if narrowed := directive.constraints.get("allowedActions"):
             allowed = [kind for kind in narrowed if allowed is None or kind in allowed]
+            narrowing = {"law": directive.constraints["law"]} | narrowing
     unforced = [directive for directive in ranked if "action" not in directive.constraints]
-    first = next((directive for directive in unforced if directive.content), (unforced or ranked)[0])
-    constraints: dict[str, Any] = {"law": first.constraints.get("law", "")}
+    first = next(
+        (directive for directive in unforced if directive.content), (unforced or ranked)[0]
+    )
+    constraints = {"law": first.constraints["law"]} | narrowing
     if line := next((d.constraints["line"] for d in unforced if "line" in d.constraints), ""):
         constraints["line"] = line
     if allowed is not None:
         constraints["allowedActions"] = allowed
-    return first.model_copy(update={"constraints": constraints})
+    kind = first.type if allowed is None else "action-constraints"
+    return first.model_copy(update={"type": kind, "constraints": constraints})

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..protocol import words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import Candidate
 from ..protocol.vectors import Embeds, Vector
-from ..protocol import words
 from . import parameters
 from .facts import Facts
 
@@ -23,7 +23,11 @@ _SURE = 0.6
 _PART_WEIGHT = 0.9
 _MOST_PARTS = 3
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_REQUEST = re.compile(r"\b(?:please|want|need|give|take|get|hand|(?:i'll|can i) have|[ld] like)\b")
+_REQUEST = re.compile(
+    r"\b(?:please|want|wish|need|give|take|get|hand|(?:i'll|can i|could i|may i|i will) have|(?:would|d) like)\b"
+)
+# The form of a clause is weighed apart, so two denials are not alike for being denials.
+_DENIAL = re.compile(r"not|never|\w+n't")
 _SMALL_TALK = ActionSpec(
     type="SPEAK",
     examples=[
@@ -51,7 +55,8 @@ def _unit(counts: Counter[str] | _Letters) -> _Letters:
 
 
 def _letters(text: str) -> _Letters:
-    padded = [f" {word} " for word in words.content(text) or words.words(text)]
+    telling = [word for word in words.content(text) if not _DENIAL.fullmatch(word)]
+    padded = [f" {word} " for word in telling or words.words(text)]
     return _unit(Counter(w[i : i + 3] for w in padded for i in range(len(w) - 2)))
 
 
@@ -94,10 +99,12 @@ def _profile(spec: ActionSpec, embedder: Embeds | None) -> _Profile:
         rows = np.array([embedder.embed(text) for text in texts])
         mean = rows.mean(axis=0)
         vectors = np.vstack([rows, mean / np.linalg.norm(mean)])
+    forms = {words.form(part) for text in examples for part in words.clauses(text)}
+    forms.add("plain")
     return _Profile(
         [*letters, _unit(total)],
         vectors,
-        {"plain"} | {words.form(part) for text in examples for part in words.clauses(text)},
+        forms,
         {words.stem(word) for text in texts for word in words.content(text)}
         - {words.stem(parameter.name) for parameter in spec.parameters},
     )
@@ -130,7 +137,8 @@ class Matcher:
         profile = self._profiles[spec.type]
         parts = self.meant(line, spec)
         if not parts:
-            return Candidate(type=spec.type, ruled_out="the line denies or supposes it")
+            fault = "denies or supposes it" if words.words(line) else "has no words"
+            return Candidate(type=spec.type, ruled_out=f"the line {fault}")
         whole = line if len(parts) == len(words.clauses(line)) else ", ".join(parts)
         texts = {whole: 1.0}
         if len(parts) > 1:
@@ -147,7 +155,7 @@ class Matcher:
         closeness, score = max(profile.compare(form, self.embedder) for form in {text, general})
         closeness, score = closeness * weight, score * weight
         unasked = words.form(text) not in profile.forms
-        asked_for = _REQUEST.search(text.casefold()) or profile.stems.intersection(rest)
+        asked_for = _REQUEST.search(" ".join(words.words(text))) or profile.stems.intersection(rest)
         if weight < 1 and self._small_talk:
             rival = self._small_talk.compare(text, self.embedder)[0]
         reason = ""

@@ -4,13 +4,13 @@ import difflib
 import math
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..protocol import limits
+from ..protocol import limits, words
 from ..protocol.definitions import ActionSpec, Choice, Parameter
 from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction
-from ..protocol import words
 from .facts import Chosen, Facts, is_number
 
 _AMOUNT_NAMES = ("amount", "quantity", "count")
@@ -28,7 +28,9 @@ _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _NUMBER_OR_WORD = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d]+|[,.;]")
 _POINTERS = frozenset({"a", "an", "the", "your", "my", "some", "that", "this"})
 _CONNECTIVES = frozenset({"like", "want", "need", "give", "get", "take", "let", "thanks"})
+_NOT_COUNTING = _POINTERS | {"no", "which", "any", "every", "each"}
 _MOST_NAME_WORDS = 3
+_LARGEST = 10**18
 
 
 class Fault(NamedTuple):
@@ -67,7 +69,7 @@ def choices_of(parameter: Parameter, facts: Facts) -> list[Choice] | None:
             {"id": key, **(value if isinstance(value, Mapping) else {"stock": value})}
             for key, value in given.items()
         ]
-    offered = [*parameter.choices, *map(Choice._of, given)]
+    offered = [*parameter.choices, *(Choice._of(str(c) if is_number(c) else c) for c in given)]
     return list({choice.id: choice for choice in offered}.values())
 
 
@@ -82,18 +84,23 @@ def mention(line: str, choices: list[Choice]) -> Mention | None:
         for choice in choices
         for name in (choice.label, choice.id, *choice.aliases)
     ]
-    known = {word for _, name in names for word in name}
+    known = {word for _, name in names for word in name} - words.FILLERS
     if not known & places.keys():
         for word in [word for word in places if len(word) > 4][:12]:
             for near in difflib.get_close_matches(word, known, 1, 0.82):
                 places[near] = places[word]
     ranked: list[tuple[tuple[bool, int, int], Mention]] = []
     for choice, name in names:
-        whole = [i for i in places.get(name[0], []) if said[i : i + len(name)] == name] if name else []
+        if not name:
+            continue
+        size = len(name)
+        whole = [i for i in places.get(name[0], []) if said[i : i + size] == name]
+        # An "iron sword" is a sword, and a "potion of healing" is a potion.
+        heads = [name[-1], *(word for word, after in pairwise(name) if after == "of")]
         if whole:
-            ranked.append(((True, -whole[0], len(name)), Mention(choice, whole[0], whole[0] + len(name))))
-        elif name and name[-1] in places:
-            start = places[name[-1]][0]
+            ranked.append(((True, -whole[0], size), Mention(choice, whole[0], whole[0] + size)))
+        elif starts := [places[head][0] for head in heads if head in places]:
+            start = min(starts)
             ranked.append(((False, -start, 1), Mention(choice, start, start + 1)))
     if not ranked:
         return None
@@ -107,12 +114,17 @@ def numbers(line: str) -> list[int | float]:
     found: list[int | float] = []
     joinable, previous = False, ""
     for token in _NUMBER_OR_WORD.findall(line.casefold()):
+        if token == "and" and previous in ("hundred", "thousand"):
+            continue
         if token[-1].isdecimal():
             digits = token.replace(",", "")
             found.append(float(digits[:18]) if "." in digits else int(digits[:18]))
         elif token in _MULTIPLIERS:
-            found.append((found.pop() if joinable else 1) * _MULTIPLIERS[token])
-        elif token in _NUMBER_WORDS and (token != "one" or previous not in _POINTERS):
+            so_far = found.pop() if joinable else 1
+            # In "two thousand five hundred", only the five is in hundreds.
+            part = so_far % 1000 if token == "hundred" and so_far > 1000 else so_far
+            found.append(max(-_LARGEST, min(so_far + part * (_MULTIPLIERS[token] - 1), _LARGEST)))
+        elif token in _NUMBER_WORDS and (token != "one" or previous not in _NOT_COUNTING):
             value = _NUMBER_WORDS[token]
             tens = joinable and found[-1] >= 20 and found[-1] % 10 == 0 and value < found[-1]
             found.append(found.pop() + value if tens else value)

@@ -1,6 +1,6 @@
 """The base of every protocol type: snake_case in Python, camelCase on the wire."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated, Any, ClassVar, Self
 
@@ -48,6 +48,8 @@ class Model(BaseModel):
     @classmethod
     def _of(cls, value: object) -> Self:
         """Return `value`, an instance or a dictionary of fields, as an instance."""
+        if isinstance(value, Mapping):
+            value = {str(key): item for key, item in value.items()}
         with explained(cls.__name__, cls._error_code):
             return cls.model_validate(value)
 

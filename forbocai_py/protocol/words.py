@@ -6,7 +6,9 @@ from typing import Literal
 Form = Literal["plain", "asking", "denying", "supposing"]
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
-_CLAUSE_END = re.compile(r"[.!?;,\n]+(?:\s+|$)|\s+(?:but|so)\s+", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r"[.!?;,]+(?:\s+|$)(?:(?:but|so)\s+)?|\n\s*|\s+(?:but|so)\s+", re.IGNORECASE
+)
 _FORMS: dict[Form, re.Pattern[str]] = {
     "supposing": re.compile(
         r"\b(?:what if|suppose|imagine|if i (?:were|had|wanted|asked|\w+ed)|used to|yesterday)\b"
@@ -20,14 +22,23 @@ _FORMS: dict[Form, re.Pattern[str]] = {
         r"|how(?! about)|is|was|were|did|does)\b|\b(?:tell me about|do you (?:know|like|think))\b"
     ),
 }
+_ENDINGS = (
+    (re.compile(r"'s$"), ""),
+    (re.compile(r"(?:(?<=kni)|(?<=wi))ves$"), "fe"),
+    (re.compile(r"(?:(?<=wol|hal|loa|hie)|(?<=el))ves$"), "f"),
+    (re.compile(r"(?<=..[^su])s$"), ""),
+    # What is left of "rubies" and "torches" must meet "ruby" and "torch", as must "pie" and "axe".
+    (re.compile(r"(?<=.)ie$"), "y"),
+    (re.compile(r"(?:(?<=.[sxzo])|(?<=[cs]h))e$"), ""),
+)
 FILLERS = frozenset(
     re.findall(
         r"\S+",
         """a about all also am an and any are as at be been but by can could did do does for from
         had has have he her here him his how i i'd i'll i'm i've if in is it it's its just me might
         much my now of on one or our please shall she should so some something that that's the their
-        them then there these they this those to too us very was we were what what's when where which
-        who why will with would you you're your yours""",
+        them then there these they this those to too us very was we were what what's when where
+        which who why will with would you you're your yours""",
     )
 )
 
@@ -39,7 +50,9 @@ def words(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """Return `word` without a plural or possessive ending."""
-    return re.sub(r"(?<=...)(?:'s|ies|y|es|(?<!s)s|e)$", "", word)
+    for ending, replacement in _ENDINGS:
+        word = ending.sub(replacement, word)
+    return word
 
 
 def content(text: str) -> list[str]:
