@@ -45,6 +45,11 @@ def connect(path: Path | None) -> apsw.Connection:
 
 def copy(source: apsw.Connection, target: apsw.Connection) -> None:
     """Replace all of `target` with `source`, in one transaction."""
+    # SQLite refuses to change the page size of a database in memory or with a write-ahead log.
+    size = target.pragma("page_size")
+    if source.pragma("page_size") != size and not source.readonly("main"):
+        source.pragma("page_size", size)
+        source.execute("VACUUM")
     with target.backup("main", source, "main") as backup:
         backup.step()
 
@@ -81,16 +86,16 @@ class Database:
     def transaction(self) -> Iterator[apsw.Connection]:
         """Keep other threads out, and undo the writes if the block raises. These nest."""
         with self.alone() as connection:
-            if connection.in_transaction:
-                yield connection
-                return
-            connection.execute("BEGIN")
+            undo = "ROLLBACK TO step; RELEASE step" if connection.in_transaction else "ROLLBACK"
+            connection.execute("SAVEPOINT step")
             try:
                 yield connection
-                connection.execute("COMMIT")
-            finally:
+                connection.execute("RELEASE step")
+            except BaseException:
+                # After some failures, such as a full disk, SQLite has rolled back already.
                 if connection.in_transaction:
-                    connection.execute("ROLLBACK")
+                    connection.execute(undo)
+                raise
 
     def first_time(self, key: str) -> bool:
         """Record `key`, and say whether it is new. Call it in the transaction that it guards."""

@@ -20,11 +20,15 @@ def describe(event: Mapping[str, Any]) -> str:
             return limits.checked_text(data[key], "event's text", limits.TEXT_CHARS)
     kind = next((key for key in _KIND_KEYS if isinstance(data.get(key), str)), None)
     details = ", ".join(
-        f"{spoken_name(key)}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        f"{spoken_name(key)}: {_shown(value)}"
         for key, value in data.items()
         if key not in (kind, "importance", "timestamp")
     )
-    text = spoken_name(data[kind]).capitalize() if kind else ""
+    text = spoken_name(data[kind]).strip().capitalize() if kind else ""
     if not (text or details):
         raise ForbocError("invalid_input", "The event is empty.", "Give it a description.")
     return (f"{text} ({details})" if text and details else text or details)[: limits.TEXT_CHARS]
+
+
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -49,6 +49,14 @@ MIGRATIONS = [
 ]
 
 
+# The columns that hold JSON in the latest format, and the type of each one's value.
+JSON_COLUMNS = [
+    ("agents", "state", "object"),
+    ("agents", "directives", "array"),
+    ("memories", "metadata", "object"),
+]
+
+
 def damaged(place: object, fault: str) -> ForbocError:
     """Return the error for a save that cannot be read."""
     return ForbocError(

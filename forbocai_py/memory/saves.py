@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -37,9 +38,11 @@ def write(database: Database, file: IO[bytes]) -> None:
 
 def write_slot(database: Database, path: Path) -> None:
     """Write a snapshot to `path`. An earlier file there stays whole until the new one is."""
+    if not path.name or "\0" in str(path):
+        raise ForbocError("file_error", f"{str(path)!r} cannot name a file.", "Check the path.")
     with file_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+        partial = path.with_name(f".{uuid.uuid4().hex}.part")
         try:
             with partial.open("wb") as file:
                 write(database, file)
@@ -53,13 +56,14 @@ def write_slot(database: Database, path: Path) -> None:
 @contextmanager
 def opened(source: Path | IO[bytes], place: object) -> Iterator[apsw.Connection]:
     """Yield a checked and migrated copy of the snapshot in `source`."""
-    if isinstance(source, Path) and not source.exists():
-        raise ForbocError("save_not_found", f"There is no save at {source}.", "Check the path.")
     with file_errors(place), _scratch_file() as scratch:
+        if isinstance(source, Path) and not source.exists():
+            raise ForbocError("save_not_found", f"There is no save at {source}.", "Check the path.")
         _unpack(source, scratch, place)
         with sqlite_errors(place), closing(connect(scratch)) as connection:
             check(connection, place)
             migrations.migrate(connection)
+            _check_json(connection, place)
             yield connection
 
 
@@ -91,7 +95,16 @@ def check(connection: apsw.Connection, place: object) -> None:
 
 
 def _layout(connection: apsw.Connection) -> set[tuple[object, ...]]:
-    return set(connection.execute("SELECT type, name FROM sqlite_schema"))
+    # FTS5 lays out its own tables, and may do so differently in another SQLite release.
+    query = "SELECT type, name, iif(name GLOB 'memory_words_*', '', sql) FROM sqlite_schema"
+    return set(connection.execute(query))
+
+
+def _check_json(connection: apsw.Connection, place: object) -> None:
+    for table, column, kind in migrations.JSON_COLUMNS:
+        found = f"iif(json_valid({column}), json_type({column}), '')"
+        if connection.execute(f"SELECT count(*) FROM {table} WHERE {found} != ?", (kind,)).get:
+            raise migrations.damaged(place, f"the {column} of its {table} cannot be read")
 
 
 @contextmanager

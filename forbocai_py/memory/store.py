@@ -84,8 +84,9 @@ class MemoryStore:
         with self._database.alone() as connection:
             rows = connection.execute(
                 "SELECT id, importance, timestamp, x, y, z,"
-                " CASE WHEN embedder = ? THEN 1 - vec_distance_cosine(embedding, ?) END"
-                " FROM memories WHERE agent = ?",
+                " CASE WHEN embedder = ?1 AND length(embedding) = length(?2)"
+                " THEN 1 - vec_distance_cosine(embedding, ?2) END"
+                " FROM memories WHERE agent = ?3",
                 (name, vector, self._record.number),
             ).fetchall()
             terms = list(dict.fromkeys(content(query)))[:_MOST_QUERY_WORDS]
@@ -104,6 +105,8 @@ class MemoryStore:
 
     def forget(self, memory_id: int) -> bool:
         """Remove a memory, and say whether the agent had it."""
+        if not isinstance(memory_id, int) or not 0 < memory_id < 2**63:
+            return False
         with self._database.transaction() as connection:
             query = "DELETE FROM memories WHERE agent = ? AND id = ? RETURNING id"
             return connection.execute(query, (self._record.number, memory_id)).get is not None
@@ -116,11 +119,14 @@ class MemoryStore:
         timestamp: float | datetime | str | None,
         metadata: Mapping[str, Any],
     ) -> Memory:
-        entry, moment = _Entry(type=kind, importance=importance, timestamp=timestamp), self._moment()
+        entry, moment = (
+            _Entry(type=kind, importance=importance, timestamp=timestamp),
+            self._moment(),
+        )
         when = entry.timestamp
         if isinstance(when, datetime):
             when = when.replace(tzinfo=when.tzinfo or UTC).timestamp()
-        fields = (text, kind, entry.importance, moment.now if when is None else when)
+        fields = (text, entry.type, entry.importance, moment.now if when is None else when)
         embedder = self._embedder()
         embedded = (embedder.name, embedder.embed(text).tobytes()) if embedder else (None, None)
         position = moment.position or (None, None, None)
@@ -165,7 +171,7 @@ class MemoryStore:
 
     def _having(self, term: str) -> list[int]:
         """Return the memories that contain `term`, quoted so that FTS5 takes it as text."""
-        quoted = term.replace('"', '""')
+        quoted = limits.clean(term).replace('"', '""')
         match = f'agent:"{self._record.number}" AND text:"{quoted}"'
         with self._database.alone() as connection:
             rows = connection.execute("SELECT rowid FROM memory_words(?)", (match,)).fetchall()
@@ -180,7 +186,9 @@ class MemoryStore:
     def _select(self, clause: str, *values: str | int) -> list[Memory]:
         with self._database.alone() as connection:
             query = f"SELECT {_COLUMNS} FROM memories WHERE agent = ? {clause}"
-            return [_memory(row) for row in connection.execute(query, (self._record.number, *values))]
+            return [
+                _memory(row) for row in connection.execute(query, (self._record.number, *values))
+            ]
 
     def _embed_missing(self, embedder: Embeds, limit: int) -> None:
         for memory in self._select(
