@@ -46,6 +46,20 @@ class Entry:
         """The model's file in the cache."""
         return models_folder() / f"{self.name}-{self.quantisation.lower()}.gguf"
 
+    def info(self) -> ModelInfo:
+        """Describe the model, and say whether it is cached."""
+        return ModelInfo(
+            name=self.name,
+            parameters=self.parameters,
+            size=self.size,
+            download_size=self.download_size,
+            licence=self.licence,
+            capabilities=list(self.capabilities),
+            description=self.description,
+            cached=os.path.isfile(self.path),  # noqa: PTH113 (Path.is_file raises if it may not look)
+            default=self.name == DEFAULT_MODEL,
+        )
+
 
 # Built from the publishers' own safetensors, as they offer no Q4_0 files: that format reads
 # prompts nearly twice as fast as Q8_0 or Q4_K_M on a CPU.
@@ -105,18 +119,4 @@ def models_folder() -> Path:
 
 def list_models() -> list[ModelInfo]:
     """Describe the catalogue's language models."""
-    return [
-        ModelInfo(
-            name=entry.name,
-            parameters=entry.parameters,
-            size=entry.size,
-            download_size=entry.download_size,
-            licence=entry.licence,
-            capabilities=list(entry.capabilities),
-            description=entry.description,
-            cached=entry.path.is_file(),
-            default=entry.name == DEFAULT_MODEL,
-        )
-        for entry in ENTRIES.values()
-        if "chat" in entry.capabilities
-    ]
+    return [entry.info() for entry in ENTRIES.values() if "chat" in entry.capabilities]

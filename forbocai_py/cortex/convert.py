@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,19 @@ from ..protocol.errors import ForbocError
 SETTINGS_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "bert": gguf.MODEL_ARCH.BERT}
 _UNUSED_TENSORS = ("pooler.", "embeddings.position_ids")
+
+
+@contextmanager
+def layout_errors(repo: str) -> Iterator[None]:
+    """Turn a setting or tensor that is missing or of another kind into a `ForbocError`."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        raise ForbocError(
+            "unsupported_model",
+            f"'{repo}' is not laid out as the converter expects ({error!r}).",
+            "Name a repository that has GGUF files, or give the path of one.",
+        ) from error
 
 
 def _read(folder: Path, name: str) -> dict[str, Any]:
@@ -77,7 +91,8 @@ def convert(folder: Path, target: Path) -> None:
 def _tensors(folder: Path) -> Iterator[tuple[str, NDArray[Any]]]:
     for file in sorted(folder.glob("*.safetensors")):
         # numpy has no bfloat16, so the library hands over raw bytes.
-        tensors = sorted(safetensors.deserialize(file.read_bytes()), reverse=True)
+        tensors = safetensors.deserialize(file.read_bytes())  # type: ignore[no-untyped-call]
+        tensors.sort(reverse=True)
         while tensors:
             name, tensor = tensors.pop()
             if name.startswith(_UNUSED_TENSORS):
@@ -87,7 +102,9 @@ def _tensors(folder: Path) -> Iterator[tuple[str, NDArray[Any]]]:
                 halves = np.frombuffer(tensor["data"], "<u2")
                 values = (halves.astype(np.uint32) << 16).view(np.float32)
             else:
-                values = np.frombuffer(tensor["data"], {"F16": "<f2", "F32": "<f4"}[tensor["dtype"]])
+                values = np.frombuffer(
+                    tensor["data"], {"F16": "<f2", "F32": "<f4"}[tensor["dtype"]]
+                )
             yield name, values.reshape(tensor["shape"])
 
 

@@ -59,8 +59,12 @@ class Cortex:
         cortex = cls(runtime := Runtime(settings))
         # The generation thread keeps the model alive, so it is stopped with its owner.
         weakref.finalize(cortex, runtime.close)
-        runtime.load_language(model, on_progress or (lambda _progress: None))
-        runtime.load_embedder(embedding_model, on_progress or (lambda _progress: None))
+        try:
+            runtime.load_language(model, on_progress or (lambda _progress: None))
+            runtime.load_embedder(embedding_model, on_progress or (lambda _progress: None))
+        except BaseException:
+            runtime.close()
+            raise
         return cortex
 
     @staticmethod

@@ -4,6 +4,7 @@ huggingface_hub finds the files. Its own download neither resumes after a restar
 what arrived, so the transfer is made here.
 """
 
+import glob
 import hashlib
 import shutil
 from collections.abc import Callable, Iterator
@@ -23,6 +24,10 @@ _TIMEOUT_SECONDS = 60
 def _hub_errors(repo: str) -> Iterator[None]:
     try:
         yield
+    except hub.errors.HFValidationError as error:
+        raise ForbocError(
+            "model_not_found", f"'{repo}' is not a hub name.", "Write it as owner/repository."
+        ) from error
     except (httpx2.HTTPError, hub.errors.OfflineModeIsEnabled) as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status in (401, 403, 404):
@@ -31,11 +36,15 @@ def _hub_errors(repo: str) -> Iterator[None]:
                 f"The model hub does not serve '{repo}' (HTTP {status}).",
                 "Check the name, or set HF_TOKEN if the model needs a login.",
             ) from error
-        raise ForbocError(
-            "download_failed",
-            f"Could not download '{repo}': {error}.",
-            "Check the connection and try again; the download goes on where it stopped.",
-        ) from error
+        raise _interrupted(repo, error) from error
+
+
+def _interrupted(repo: str, fault: object) -> ForbocError:
+    return ForbocError(
+        "download_failed",
+        f"Could not download '{repo}': {fault}.",
+        "Check the connection and try again; the download goes on where it stopped.",
+    )
 
 
 def list_files(repo: str) -> list[str]:
@@ -60,11 +69,15 @@ def download(
                 "download_failed", f"The hub gave no checksum for {name}.", "Check HF_ENDPOINT."
             )
         partial = target.with_name(f"{target.name}.{checksum[:16]}.part")
+        for outdated in set(target.parent.glob(f"{glob.escape(target.name)}.*.part")) - {partial}:
+            outdated.unlink()
         partial.touch()
         if size - partial.stat().st_size > shutil.disk_usage(target.parent).free:
             raise disk_full(target)
         if partial.stat().st_size < size:
             _append_rest(url, partial, lambda done: progress(done, size))
+    if partial.stat().st_size < size:
+        raise _interrupted(repo, f"{name} ended early")
     if _digest(partial, len(checksum)) != checksum:
         partial.unlink()
         raise ForbocError(

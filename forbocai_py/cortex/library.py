@@ -36,7 +36,7 @@ def model_file(model: str | os.PathLike[str], progress: OnProgress) -> Path:
     if entry := catalogue.ENTRIES.get(name.strip().lower()):
         source = _Source(entry.name, entry.repo, entry.revision, progress)
         return _cached(entry.path, lambda: source.build(entry.path, entry.quantisation))
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on ~nobody)
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
         return path
     hub_name = _HUB_NAME.fullmatch(name) if isinstance(model, str) else None
@@ -95,11 +95,13 @@ class _Source:
         work.mkdir(exist_ok=True)
         for file in convert.SETTINGS_FILES:
             self._download(file, work / file)
-        is_encoder = convert.check_convertible(work, self.repo) == "bert"
+        with convert.layout_errors(self.repo):
+            is_encoder = convert.check_convertible(work, self.repo) == "bert"
         self._download("model.safetensors", work / "model.safetensors")
         self.progress(Progress(self.name, "convert"))
         made = work / "full.gguf"
-        convert.convert(work, made)
+        with convert.layout_errors(self.repo):
+            convert.convert(work, made)
         quantisation = quantisation or ("F16" if is_encoder else "Q4_0")
         if quantisation != "F16":
             made = native.quantise(made, work / "small.gguf", quantisation)

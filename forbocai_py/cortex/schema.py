@@ -1,6 +1,7 @@
 """Hold a reply to a JSON schema, token by token, with llguidance."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,12 +14,16 @@ from ..protocol.vectors import Vector
 
 # Once the budget is spent, a required string may still run this many tokens.
 _HURRIED_STRING_TOKENS = 8
+# llguidance words these faults without the keyword.
+_KEYWORD_HINTS = {"regex": "pattern", "Pointer": "$ref", "Anchor": "$ref", "Resource": "$ref"}
 
 
 def grammar_for(schema: dict[str, Any]) -> str:
     """Compile `schema`, or refuse it, naming the keyword at fault."""
     try:
-        jsonschema.validators.validator_for(schema).check_schema(schema)
+        # A `$schema` that is not text names no draft, and the latest one reports it.
+        draft = schema if isinstance(schema.get("$schema"), str) else {}
+        jsonschema.validators.validator_for(draft).check_schema(schema)
     except jsonschema.SchemaError as error:
         raise ForbocError(
             "invalid_schema",
@@ -36,19 +41,27 @@ def grammar_for(schema: dict[str, Any]) -> str:
         },
     )
     if fault := LLMatcher.validate_grammar(grammar):
-        raise ForbocError(
-            "unsupported_schema",
-            f"The JSON schema cannot be enforced: {' '.join(fault.split())[:300]}.",
-            "Remove or rewrite that keyword.",
-        )
+        raise _unsupported(fault)
     return grammar
+
+
+def _unsupported(fault: str) -> ForbocError:
+    # Its advice names options of its own, which our callers cannot set.
+    fault = re.sub(r" Enable '\w+'.*?(?= while processing|$)", "", " ".join(fault.split()))
+    keyword = next((name for hint, name in _KEYWORD_HINTS.items() if hint in fault), None)
+    subject = f"The JSON schema's '{keyword}'" if keyword else "The JSON schema"
+    return ForbocError(
+        "unsupported_schema",
+        f"{subject} cannot be enforced: {fault[:300].rstrip('.')}.",
+        "Remove or rewrite that keyword.",
+    )
 
 
 def check_output(text: str, schema: dict[str, Any]) -> None:
     """Refuse a finished reply that does not match `schema`."""
     try:
         jsonschema.validate(json.loads(text), schema)
-    except ValueError:
+    except (ValueError, RecursionError):
         fault = "is not complete JSON"
     except jsonschema.ValidationError as error:
         fault = f"breaks the schema's '{error.validator}' at {error.json_path}"
@@ -70,6 +83,9 @@ class Constraint:
         piece: Callable[[int], bytes],
     ) -> None:
         self._matcher = LLMatcher(tokenizer, grammar_for(schema), log_level=0)
+        if not any(self._matcher.compute_bitmask()) or self._matcher.is_error():
+            raise _unsupported("no value can start it, as when a $ref leads only to itself")
+        self._end = tokenizer.eos_token
         self._budget = budget
         self._piece = piece
         self._quote = tokenizer.greedy_tokenize('"')[:1]
@@ -87,7 +103,10 @@ class Constraint:
         """Rule out, in place, each token that may not come next."""
         bits = np.frombuffer(self._matcher.compute_bitmask(), np.uint8)
         allowed = np.unpackbits(bits, count=len(logits), bitorder="little").view(bool)
-        if self._budget <= 0:
+        if not allowed.any():
+            # A dead end. llama.cpp needs a token to pick, and `check_output` reports the rest.
+            allowed[self._end] = True
+        elif self._budget <= 0:
             overlong = self._quote if self._string_tokens > _HURRIED_STRING_TOKENS else []
             ways_out = [t for t in (overlong if self._in_string else self._closers) if allowed[t]]
             if ways_out:

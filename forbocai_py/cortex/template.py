@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import NoReturn
 
@@ -18,6 +19,19 @@ _STAND_IN = re.compile("\ue000([0-9]+)\ue001")
 
 def _refuse(message: str) -> NoReturn:
     raise TemplateError(message)
+
+
+@contextmanager
+def _template_errors() -> Iterator[None]:
+    # A template is a program from the model's file, so it may raise anything.
+    try:
+        yield
+    except Exception as error:
+        raise ForbocError(
+            "no_chat_template",
+            f"The model's chat template does not work: {error}.",
+            "Choose another instruct or chat model.",
+        ) from error
 
 
 class ChatTemplate:
@@ -38,30 +52,25 @@ class ChatTemplate:
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
         helpers = {"raise_exception": _refuse, "strftime_now": datetime.now().strftime}
-        try:
+        with _template_errors():
             self._template = sandbox.from_string(source, globals=variables | helpers)
             if not _STAND_IN.search(self._render([Message("user", "")])):
                 _refuse("it leaves the messages out")
-        except (TemplateError, TypeError) as error:
-            raise ForbocError(
-                "no_chat_template",
-                f"The model's chat template does not work: {error}.",
-                "Choose another instruct or chat model.",
-            ) from error
         try:
             probe = self._render([Message("system", ""), Message("user", "")])
             self._has_system_role = len(_STAND_IN.findall(probe)) >= 2
-        except TemplateError:
+        except Exception:
             self._has_system_role = False
 
     def encode(self, messages: Sequence[Message], opening: str | None) -> Prompt:
         """Render `messages`: see `Engine.encode`."""
         if messages[0].role == "system" and not self._has_system_role:
-            joined = f"{messages[0].content}\n\n{messages[1].content}"
+            joined = "\n\n".join(message.content for message in messages[:2])
             messages = [Message("user", joined), *messages[2:]]
-        frame = self._render(messages)
+        with _template_errors():
+            frame = self._render(messages)
         if opening is None:
-            frame = frame[: frame.rindex("\ue001") + 1]
+            frame = frame[: frame.rfind("\ue001") + 1]
         parts = self._control.split(frame)
         parts[::2] = [
             _STAND_IN.sub(lambda match: messages[int(match[1])].content, part)

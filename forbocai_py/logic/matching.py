@@ -24,7 +24,8 @@ _PART_WEIGHT = 0.9
 _MOST_PARTS = 3
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _REQUEST = re.compile(
-    r"\b(?:please|want|wish|need|give|take|get|hand|(?:i'll|can i|could i|may i|i will) have|(?:would|d) like)\b"
+    r"\b(?:please|want|wish|need|give|take|get|hand"
+    r"|(?:i'll|can i|could i|may i|i will) have|(?:would|d) like)\b"
 )
 # The form of a clause is weighed apart, so two denials are not alike for being denials.
 _DENIAL = re.compile(r"not|never|\w+n't")

@@ -1,0 +1,51 @@
+"""MiniLM on llama.cpp, and its parity with sentence-transformers."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from forbocai_py import ForbocError
+from forbocai_py.cortex.embedding import load_embedder
+
+REFERENCE = "sentence-transformers:all-minilm-l6-v2"
+TEXTS = [
+    "The player saved my life",
+    "Can I trust this stranger?",
+    "Zoë paid 1,250.50 gold at the CAFÉ—didn't she?!",
+    "剣 and 🗡️ for sale",
+    "  tabs\tand\nline breaks ",
+    "unpronounceablenesses_of_ALLOW_PASSAGE",
+    "The siege went on for many days. " * 80,
+]
+
+
+def load(name):
+    return load_embedder(name, lambda _progress: None)
+
+
+def test_vectors_have_unit_length_and_follow_meaning(embedder):
+    sword, blade, bread = map(embedder.embed, ["a sharp sword", "a keen blade", "fresh bread"])
+    assert (sword.shape, sword.dtype) == ((384,), np.float32)
+    assert np.linalg.norm(sword) == pytest.approx(1)
+    assert sword @ blade > sword @ bread + 0.2
+
+
+def test_llama_cpp_agrees_with_sentence_transformers(embedder):
+    pytest.importorskip("sentence_transformers")
+    reference = load(REFERENCE)
+    cosines = [float(embedder.embed(text) @ reference.embed(text)) for text in TEXTS]
+    assert cosines == pytest.approx([1] * len(TEXTS), abs=0.001)
+
+
+def test_a_missing_back_end_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(ForbocError, match=r"runtime_missing.*pip install"):
+        load(REFERENCE)
+
+
+def test_a_closed_model_says_so(embedder):
+    own = load("all-minilm-l6-v2")
+    own.close()
+    with pytest.raises(ForbocError, match=r"^closed"):
+        own.embed("Too late")
