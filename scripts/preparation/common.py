@@ -33,7 +33,7 @@ def hidden_from_godot(folder: Path) -> Path:
 def cache_folder() -> Path:
     """Return the user's cache, the one that the core keeps its models in."""
     if chosen := os.environ.get("FORBOCAI_CACHE"):
-        return Path(chosen)
+        return Path(chosen).resolve()
     ask = "import platformdirs; print(platformdirs.user_cache_dir('forbocai', False), end='')"
     found = subprocess.check_output([PYTHON, "-X", "utf8", "-c", ask], encoding="utf-8")
     return Path(found)
@@ -48,7 +48,11 @@ def run(
     live = sys.stderr.isatty()
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         with subprocess.Popen(
-            command, stdout=log, stderr=subprocess.STDOUT, cwd=ROOT, env=os.environ | dict(env or {})
+            command,
+            stdout=log,
+            stderr=subprocess.STDOUT,
+            cwd=ROOT,
+            env=os.environ | dict(env or {}),
         ) as process:
             while True:
                 try:

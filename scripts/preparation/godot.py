@@ -1,6 +1,7 @@
 """Find or install Godot: $GODOT, then PATH, then the official release, then Debian's."""
 
 import hashlib
+import http.client
 import os
 import platform
 import re
@@ -42,7 +43,7 @@ def import_project(program: Path) -> None:
 def version(program: Path) -> tuple[int, int] | None:
     """Return the major and minor version of a Godot program, or None if it is not one."""
     try:
-        said = subprocess.check_output([program, "--version"], text=True, timeout=60)
+        said = subprocess.check_output([program, "--version"], errors="replace", timeout=60)
     except (OSError, subprocess.SubprocessError):
         return None
     found = re.search(r"^(\d+)\.(\d+)\.", said, re.MULTILINE)
@@ -73,7 +74,7 @@ def _installed(cache: Path) -> Path:
         return debian / "bin" / "godot"
     try:
         return official(cache / RELEASE)
-    except OSError as error:
+    except (OSError, http.client.HTTPException) as error:
         say(f"The official release could not be downloaded ({error}).")
     if not shutil.which("apt-get"):
         raise SetupError(f"Godot is missing. {_BY_HAND}")
@@ -111,10 +112,12 @@ def official(folder: Path, releases: str = _RELEASES) -> Path:
             while block := answer.read(10_000_000):
                 file.write(block)
                 say(f"  {file.tell() / 1e6:.0f} MB")
-        if hashlib.sha512(packed.read_bytes()).hexdigest() not in sums:
+        digest = hashlib.sha512(packed.read_bytes()).hexdigest()
+        if not re.search(rf"^{digest}\s+\*?{re.escape(archive)}\s*$", sums, re.MULTILINE):
             raise SetupError(f"{archive} does not match its checksum. Run this again.")
         with zipfile.ZipFile(packed) as opened:
             opened.extractall(unpacked)
         (unpacked / program).chmod(0o755)
+        shutil.rmtree(folder, ignore_errors=True)
         unpacked.replace(folder)
     return folder / program
