@@ -1,5 +1,5 @@
-extends "res://demo_project/actors/actor.gd"
-## Wren, a young ranger. This script carries out orders; her mind decides when to give them.
+extends "res://demo_project/actors/npc.gd"
+## Wren, a young ranger. The three preset laws make her fight back, and flee when badly hurt.
 
 ## What she is doing.
 enum Stance { STAYING, FOLLOWING, FIGHTING, FLEEING }
@@ -8,6 +8,7 @@ const FOLLOW_DISTANCE := 70.0
 const STRIKE_DISTANCE := 56.0
 const STRIKE_INTERVAL := 1.0
 const FIGHT_SECONDS := 6.0
+const RECOVERY_SECONDS := 20.0
 
 ## Set by [method follow], [method stay], [method fight] and [method flee].
 var stance: Stance = Stance.STAYING
@@ -15,6 +16,7 @@ var stance: Stance = Stance.STAYING
 var _target: Node2D
 var _fight_left := 0.0
 var _cooldown := 0.0
+var _hiding_for := 0.0
 
 
 func _physics_process(delta: float) -> void:
@@ -23,6 +25,10 @@ func _physics_process(delta: float) -> void:
 		stay()
 	if stance == Stance.FIGHTING:
 		_keep_fighting(delta)
+	_hiding_for = _hiding_for + delta if stance == Stance.FLEEING else 0.0
+	if _hiding_for > RECOVERY_SECONDS:
+		heal(max_hp)
+		stay()
 	super(delta)
 
 
@@ -51,6 +57,22 @@ func flee(from: Node2D) -> void:
 		if hideout.global_position.distance_to(threat) > refuge.distance_to(threat):
 			refuge = hideout.global_position
 	walk_to(refuge)
+
+
+func _facts() -> Dictionary:
+	return {"hp": hp}
+
+
+func _act(action: ForbocAgentAction) -> void:
+	match action.type:
+		"FOLLOW":
+			follow(player)
+		"STAY":
+			stay()
+		"ATTACK":
+			fight(player)
+		"FLEE":
+			flee(player)
 
 
 func _take_stance(new_stance: Stance, target: Node2D) -> void:

@@ -98,11 +98,11 @@ class Agents:
 
     def recall(self, params: Params) -> Later:
         memory = self._mind(params).memory
-        floor = {} if params["floor"] < 0 else {"floor": params["floor"]}
+    
 
         def work() -> object:
             self._runtime.embedder_settled.wait()
-            return [m.to_dict() for m in memory.recall(params["query"], params["limit"], **floor)]
+            return [m.to_dict() for m in memory.recall(params["query"], params["limit"], params["floor"])]
 
         return Later(work)
 

@@ -1,0 +1,38 @@
+extends RefCounted
+## One request to the core. It finishes exactly once.
+
+signal finished
+
+var method: String
+var params: Dictionary
+var result: Variant
+var error := ""
+var error_message := ""
+var done := false
+## How many more times it may be sent, should the core die before answering.
+var sends_left := 2
+
+
+func _init(called: String, given: Dictionary) -> void:
+	method = called
+	params = given
+
+
+func succeed(value: Variant) -> void:
+	if not done:
+		result = value
+		done = true
+		finished.emit()
+
+
+func fail(code: String, message: String) -> void:
+	if not done:
+		error = code
+		error_message = message
+		done = true
+		finished.emit()
+
+
+func wait() -> void:
+	if not done:
+		await finished

@@ -1,0 +1,198 @@
+@static_unload extends Node
+## The private half of the Forboc autoload, which all agents share: the core, its mode, the clock.
+
+signal mode_changed
+signal progressed(step: Dictionary)
+signal failed(code: String, message: String)
+## A core died. What it proposed must not be committed.
+signal core_lost
+## A core replaces one that died, and knows no agents yet.
+signal restarted
+## Pending turns must end now, because stored data is about to be replaced.
+signal replacing(agent_id: String)
+signal replaced(states: Dictionary)
+
+const Call := preload("call.gd")
+const Connection := preload("connection.gd")
+const Settings := preload("settings.gd")
+const PROTOCOL := 1
+const HOME := "user://forboc"
+const PING_SECONDS := 2.0
+## A breakpoint or a long frame does not count towards the core's silence.
+const LONGEST_FRAME := 0.25
+const MOST_LOADING_DEATHS := 2
+
+static var current: Node
+
+var connection := Connection.new()
+var mode := "loading"
+var game_time := 0.0
+var usage := {"calls": 0, "tokens": 0, "promptTokens": 0, "agents": {}}
+var token_limit := -1
+## Who hears the messages of each turn, by the turn's id.
+var listeners: Dictionary[String, Callable] = {}
+## The node that has each agent id.
+var holders: Dictionary[String, Node] = {}
+## Calls whose answer sets the clock. Until it comes, the core's time is the right one.
+var _clock_calls: Array[Call] = []
+var _started := false
+var _database := ""
+var _loading_deaths := 0
+var _until_ping := PING_SECONDS
+var _polled_at := 0
+var _run := Crypto.new().generate_random_bytes(6).hex_encode()
+var _keys := 0
+var _knows_time := false
+
+
+func _enter_tree() -> void:
+	current = self
+	process_mode = Node.PROCESS_MODE_ALWAYS
+	connection.launched.connect(_on_launched)
+	connection.died.connect(_on_died)
+	connection.gave_up.connect(_on_gave_up)
+	connection.notified.connect(_on_notified)
+
+
+func _exit_tree() -> void:
+	request("ping", {})
+	connection.close("closed", "The game is closing.")
+	current = null
+
+
+func _process(delta: float) -> void:
+	if not get_tree().paused:
+		game_time += delta
+	var now := Time.get_ticks_usec()
+	var seconds := minf((now - _polled_at) / 1e6, LONGEST_FRAME)
+	_polled_at = now
+	_until_ping -= seconds
+	if _until_ping <= 0.0 and connection.host:
+		_until_ping = PING_SECONDS
+		request("ping", {}).sends_left = 0
+	connection.poll(seconds)
+
+
+## Sends a request with the game time. [param params] must hold no data that the game may change.
+func request(method: String, params: Dictionary) -> Call:
+	if _knows_time and _clock_calls.is_empty():
+		params.now = game_time
+	return connection.request(Call.new(method, params))
+
+
+## Returns a name that no other call has, in this run or any other.
+func new_key() -> String:
+	_keys += 1
+	return "%s-%d" % [_run, _keys]
+
+
+func set_time(seconds: float) -> void:
+	game_time = seconds
+	_knows_time = true
+	_clock_calls.clear()
+
+
+## Asks for stored data to be replaced: that of [param agent_id], or of all if it is empty.
+func replace(method: String, params: Dictionary, agent_id := "") -> Call:
+	replacing.emit(agent_id)
+	var call := request(method, params)
+	if agent_id.is_empty():
+		_clock_calls.append(call)
+	_follow_replacement(call)
+	return call
+
+
+func report(code: String, message: String) -> void:
+	if code != "closed":
+		push_warning("ForbocAI: %s (%s)" % [message, code])
+		failed.emit(code, message)
+
+
+func session_limit() -> Variant:
+	if token_limit < 0:
+		return Settings.limit("limits/session_tokens")
+	return token_limit if token_limit > 0 else null
+
+
+func _follow_replacement(call: Call) -> void:
+	await call.wait()
+	if call in _clock_calls:
+		_clock_calls.erase(call)
+		if not call.error:
+			game_time = call.result.gameTime
+	if not call.error:
+		replaced.emit(call.result.states)
+
+
+func _on_launched() -> void:
+	var loadable := _loading_deaths < MOST_LOADING_DEATHS
+	var settings := {
+		"timeoutMs": Settings.value("limits/timeout_ms"),
+		"deadlineMs": Settings.limit("limits/deadline_ms"),
+		"tokenLimit": session_limit(),
+		"threads": Settings.value("runtime/threads"),
+		"contextTokens": Settings.value("runtime/context_tokens"),
+		"cacheMb": Settings.value("runtime/cache_mb"),
+	}
+	var params := {
+		"protocol": PROTOCOL,
+		"home": ProjectSettings.globalize_path(HOME),
+		"database": _database,
+		"autosave": Settings.value("autosave"),
+		"dayLength": Settings.value("day_length"),
+		"model": Settings.path("model") if loadable else "",
+		"embeddingModel": Settings.path("embedding_model") if loadable else "",
+		"settings": settings,
+		"usage": usage.duplicate(true),
+	}
+	var call := connection.request(Call.new("start", params))
+	call.sends_left = 0
+	if _started:
+		restarted.emit()
+	await call.wait()
+	if not call.error:
+		_started = true
+		_database = call.result.database
+		if not _knows_time:
+			_knows_time = true
+			game_time = call.result.gameTime
+	elif call.error not in ["core_died", "closed"] and mode != "unavailable":
+		connection.give_up(call.error, call.error_message)
+
+
+func _on_died(message: String) -> void:
+	_loading_deaths = _loading_deaths + 1 if mode == "loading" and _started else 0
+	core_lost.emit()
+	_set_mode("loading")
+	report("core_died", message)
+	if _loading_deaths == MOST_LOADING_DEATHS:
+		var remedy := "Choose a smaller model. Until then, the game is in Legacy Rules mode."
+		report("model_crashed", "The core keeps stopping while the model loads. " + remedy)
+
+
+func _on_gave_up(code: String, message: String) -> void:
+	report(code, message)
+	_set_mode("unavailable")
+
+
+func _on_notified(method: String, params: Dictionary) -> void:
+	match method:
+		"mode":
+			_set_mode(params.mode)
+		"progress":
+			progressed.emit(params)
+		"failed":
+			report(params.code, params.message)
+		"usage":
+			usage.agents.merge(params.agents, true)
+			for key: String in ["calls", "tokens", "promptTokens"]:
+				usage[key] = maxi(usage[key], params[key])
+		_:
+			if listeners.has(params.turn):
+				listeners[params.turn].call(method, params)
+
+
+func _set_mode(value: String) -> void:
+	if mode != value:
+		mode = value
+		mode_changed.emit()

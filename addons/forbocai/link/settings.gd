@@ -1,0 +1,58 @@
+extends RefCounted
+## The project settings under [code]forboc/[/code]. docs/settings.md describes each.
+
+const PREFIX := "forboc/"
+## Each setting's default, then its hint and hint string if it has them.
+const TABLE: Dictionary[String, Array] = {
+	"model":
+	["smollm2-360m", PROPERTY_HINT_ENUM_SUGGESTION, "smollm2-135m,smollm2-360m,smollm2-1.7b"],
+	"embedding_model": ["all-minilm-l6-v2"],
+	"autosave": [true],
+	"day_length": [1200.0, PROPERTY_HINT_RANGE, "1,86400,1,or_greater,suffix:s"],
+	"limits/timeout_ms": [2000, PROPERTY_HINT_RANGE, "1,60000,1,or_greater,suffix:ms"],
+	"limits/deadline_ms": [0, PROPERTY_HINT_RANGE, "0,60000,1,or_greater,suffix:ms"],
+	"limits/session_tokens": [0, PROPERTY_HINT_RANGE, "0,1000000,1,or_greater"],
+	"runtime/threads": [0, PROPERTY_HINT_RANGE, "0,64"],
+	"runtime/context_tokens": [1024, PROPERTY_HINT_RANGE, "256,8192,1,or_greater"],
+	"runtime/cache_mb": [400, PROPERTY_HINT_RANGE, "1,4096,1,or_greater,suffix:MB"],
+	"runtime/python": ["", PROPERTY_HINT_GLOBAL_FILE, ""],
+}
+
+
+static func register() -> void:
+	for key: String in TABLE:
+		var row: Array = TABLE[key] + [PROPERTY_HINT_NONE, ""]
+		var path := PREFIX + key
+		if not ProjectSettings.has_setting(path):
+			ProjectSettings.set_setting(path, row[0])
+		ProjectSettings.set_initial_value(path, row[0])
+		ProjectSettings.add_property_info(
+			{"name": path, "type": typeof(row[0]), "hint": row[1], "hint_string": row[2]}
+		)
+		ProjectSettings.set_as_basic(path, not key.begins_with("runtime/"))
+
+
+static func value(key: String) -> Variant:
+	if ProjectSettings.has_setting(PREFIX + key):
+		return ProjectSettings.get_setting_with_override(PREFIX + key)
+	return TABLE[key][0]
+
+
+## Returns a setting that may be a path, as the core can open it.
+static func path(key: String) -> String:
+	return ProjectSettings.globalize_path(str(value(key)).strip_edges())
+
+
+## Returns a limit, or null if it is 0 and so switched off.
+static func limit(key: String) -> Variant:
+	return value(key) if value(key) else null
+
+
+## Returns the Python that runs the core.
+static func python() -> String:
+	if OS.has_environment("FORBOCAI_PYTHON"):
+		return OS.get_environment("FORBOCAI_PYTHON")
+	if path("runtime/python"):
+		return path("runtime/python")
+	var program := "Scripts/python.exe" if OS.has_feature("windows") else "bin/python"
+	return ProjectSettings.globalize_path("res://.venv/" + program)

@@ -1,0 +1,156 @@
+extends RefCounted
+## Ties one ForbocAgent to its counterpart in the core: its id, its definitions and its state.
+
+const AgentIds := preload("agent_ids.gd")
+const Call := preload("../link/call.gd")
+const Hub := preload("../link/hub.gd")
+const StateMirror := preload("state_mirror.gd")
+const Warnings := preload("warnings.gd")
+## Endings that the game asked for. They are not failures.
+const STOPS: PackedStringArray = ["cancelled", "overridden", "interrupted", "closed"]
+
+var id := ""
+var state := StateMirror.new()
+var is_attached := false
+var in_tree := false
+var _agent: Node
+var _definition := {}
+var _claimed := ""
+var _awaited: Array[Call] = []
+## State that was set before the agent could be attached.
+var _early_state := {}
+
+
+func _init(agent: Node) -> void:
+	_agent = agent
+
+
+## Gives the core the agent's present definitions if they are new to it. Returns the code and
+## message of what prevents that, or nothing.
+func sync() -> PackedStringArray:
+	var hub: Hub = Hub.current
+	if hub == null or not in_tree:
+		return ["not_in_tree", Warnings.NOT_IN_TREE]
+	if is_attached and _agent.agent_id != _claimed:
+		_agent._leave()
+	if not is_attached and not _claim(hub):
+		var remedy := "Give each agent its own Agent ID, or leave it empty."
+		return ["duplicate_agent_id", "Another agent has the id '%s'. %s" % [_claimed, remedy]]
+	var definition: Dictionary = _agent._definition()
+	if definition != _definition:
+		_definition = definition
+		_attach(true)
+	if _early_state:
+		var changes := _early_state
+		_early_state = {}
+		set_state(changes)
+	return []
+
+
+## Frees the id, and ends the calls that are being awaited.
+func detach() -> void:
+	var hub: Hub = Hub.current
+	if is_attached and hub:
+		hub.holders.erase(id)
+		hub.restarted.disconnect(_attach)
+		hub.replaced.disconnect(_on_replaced)
+		hub.request("detach", {"agent": id})
+	is_attached = false
+	_definition = {}
+	for call: Call in _awaited.duplicate():
+		call.fail("cancelled", "The agent left the tree.")
+
+
+## Sends a request about this agent. If that cannot be done, the call has already failed.
+func request(method: String, params: Dictionary) -> Call:
+	var problem := sync()
+	if problem:
+		var call := Call.new(method, params)
+		call.fail(problem[0], problem[1])
+		return call
+	return send(method, params)
+
+
+## Does as [method request] does, for an agent that is known to be attached.
+func send(method: String, params: Dictionary) -> Call:
+	params.agent = id
+	params.key = Hub.current.new_key()
+	params.position = _position()
+	return Hub.current.request(method, params)
+
+
+## Returns the result of a request, or [param otherwise] once its failure has been reported.
+func ask(method: String, params: Dictionary, otherwise: Variant) -> Variant:
+	var call := request(method, params)
+	_awaited.append(call)
+	await report_failure(call)
+	_awaited.erase(call)
+	return otherwise if call.result == null else call.result
+
+
+func set_state(changes: Dictionary) -> void:
+	if (is_attached and _agent.agent_id == _claimed) or sync().is_empty():
+		var call := send("set_state", {"state": changes})
+		state.expect(call, changes)
+		report_failure(call)
+		state.refresh()
+	else:
+		_early_state.merge(changes, true)
+
+
+func get_state() -> Dictionary:
+	state.assume(_agent.initial_state)
+	return state.values.merged(_early_state, true).duplicate(true)
+
+
+func report_failure(call: Call) -> void:
+	await call.wait()
+	report(call.error, call.error_message)
+
+
+func report(code: String, message: String) -> void:
+	if code and code not in STOPS and is_instance_valid(_agent):
+		push_warning("ForbocAI: %s: %s (%s)" % [id if id else str(_agent.name), message, code])
+		_agent.failed.emit(code, message)
+
+
+func _claim(hub: Hub) -> bool:
+	var wanted: String = _agent.agent_id
+	if wanted.is_empty():
+		# A node that was only moved in the tree keeps its id.
+		var moved := id and _claimed.is_empty() and not hub.holders.has(id)
+		wanted = id if moved else AgentIds.default_for(_agent, hub.holders)
+	_claimed = _agent.agent_id
+	if hub.holders.has(wanted):
+		if not AgentIds.is_leaving(hub.holders[wanted]):
+			return false
+		hub.holders[wanted]._depart()
+	id = wanted
+	hub.holders[id] = _agent
+	hub.restarted.connect(_attach)
+	hub.replaced.connect(_on_replaced)
+	is_attached = true
+	state.assume(_agent.initial_state)
+	return true
+
+
+func _attach(is_news := false) -> void:
+	var call := send("attach", _definition.merged({"held": not _agent.can_process()}))
+	state.expect(call, {})
+	await call.wait()
+	if is_news:
+		report(call.error, call.error_message)
+		for fault: Dictionary in [] if call.error else call.result.faults:
+			report(fault.code, fault.message)
+
+
+func _on_replaced(states: Dictionary) -> void:
+	if states.has(id):
+		state.confirm(states[id])
+
+
+func _position() -> Variant:
+	var node := _agent.get_parent()
+	while node and node is not Node2D and node is not Node3D:
+		node = node.get_parent()
+	return node.global_position if node and node.is_inside_tree() else null

@@ -1,0 +1,299 @@
+@tool
+@icon("../icons/agent.svg")
+class_name ForbocAgent
+extends Node
+## A character that talks, remembers and acts.
+##
+## Add it under any 2D or 3D node, and fill in [member persona] and [member actions]. The agent
+## decides first and speaks afterwards, so the game gets the action at once and the model never
+## gets to break a rule.
+## [codeblock]
+## guard.action_decided.connect(func(action: ForbocAgentAction) -> void:
+##     if action.type == "ALLOW_PASSAGE":
+##         gate.open())
+## var reply := await guard.process("Let me through", {"playerHasPass": true})
+## print(reply.dialogue)
+## [/codeblock]
+## While the node is paused, its actions, words and timeouts wait.
+
+## Emitted when the agent starts on a line. [signal responded] follows.
+signal thinking_started
+## Emitted once in each turn, with an action that has passed every rule. Act on it here.
+signal action_decided(action: ForbocAgentAction)
+## Emitted when [param action] was asked for and refused, just before [signal action_decided].
+signal action_rejected(action: ForbocAgentAction, reason: String)
+## Emitted for each piece of the line as it is spoken. It is plain text, never BBCode.
+signal dialogue_chunk(text: String)
+## Emitted when a line has ended, for any reason. Its dialogue replaces the pieces so far.
+signal responded(response: ForbocResponse)
+## Emitted when the state changes, and when it is first read from the save.
+signal state_changed(state: Dictionary)
+## Emitted with the trace of each finished turn. See [member ForbocResponse.thought].
+signal thought_emitted(thought: Dictionary)
+## Emitted when something fails. [param message] has the cause and the remedy.
+signal failed(code: String, message: String)
+
+const _AgentLink := preload("agent_link.gd")
+const _Hub := preload("../link/hub.gd")
+const _TurnPlayer := preload("turn_player.gd")
+const _Warnings := preload("warnings.gd")
+const _THOUGHTS_KEPT := 100
+
+## The name that the agent is saved under. If it is empty, one is made from the scene and the
+## node's path. Set it for a character who appears in several scenes, or whose node may be renamed.
+@export var agent_id := "":
+	set(value):
+		agent_id = value
+		update_configuration_warnings()
+## Who the agent is.
+@export var persona: ForbocPersona:
+	set(value):
+		persona = value
+		update_configuration_warnings()
+## The state in a new game: [code]mood[/code], [code]fear[/code], [code]confidence[/code],
+## [code]inventory[/code], [code]skills[/code], [code]relationships[/code] and keys of your own.
+@export var initial_state := {}
+## What the agent can be asked to do.
+@export var actions: Array[ForbocAction] = []:
+	set(value):
+		actions = value
+		update_configuration_warnings()
+## What the agent must do whatever it is asked. It starts with [method ForbocLaw.preset].
+@export var laws: Array[ForbocLaw] = ForbocLaw.preset():
+	set(value):
+		laws = value
+		update_configuration_warnings()
+## More rules for its actions. If this is not set, a [ForbocBridge] child is used.
+@export var bridge: ForbocBridge
+## How its memories are kept. If this is not set, it keeps 1,000 and none fade.
+@export var memory: ForbocMemoryConfig
+## Whether its state and memories outlive the node. Turn it off for passers-by.
+@export var persistent := true
+
+## Returns the game's facts as a dictionary, for conditions to read. It is called at the start of
+## a turn and again just before the action, so keep it quick.
+var context_provider := Callable()
+## The traces of the last hundred turns, oldest first.
+var thoughts: Array[Dictionary] = []
+
+var _link := _AgentLink.new(self)
+var _player := _TurnPlayer.new(self, _link)
+
+
+func _init() -> void:
+	_link.state.changed.connect(_on_state_changed)
+
+
+func _notification(what: int) -> void:
+	if Engine.is_editor_hint():
+		return
+	match what:
+		NOTIFICATION_ENTER_TREE:
+			_arrive()
+		NOTIFICATION_EXIT_TREE:
+			_depart()
+		NOTIFICATION_PAUSED, NOTIFICATION_UNPAUSED when _link.is_attached:
+			var held := what == NOTIFICATION_PAUSED
+			_Hub.current.connection.notify("hold", {"agent": _link.id, "held": held})
+			_player.resume.call_deferred()
+		NOTIFICATION_PREDELETE:
+			_depart()
+			if not persistent and _link.id and _Hub.current:
+				if not _Hub.current.holders.has(_link.id):
+					_Hub.current.request("delete", {"agent": _link.id})
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	return _Warnings.for_agent(self)
+
+
+## Hears a player's line of up to 1,000 characters, acts on it and answers. [param context] goes
+## over the [member context_provider]'s. Lines that overlap are answered in order.
+func process(text: String, context := {}) -> ForbocResponse:
+	return await _player.play("line", {"input": text}, context)
+
+
+## Returns the action that [method process] would take. Nothing is said, done, stored or emitted.
+func decide(text: String, context := {}) -> ForbocResponse:
+	return await _player.play("trial", {"input": text}, context)
+
+
+## Says something in character, such as "warn the player about the wolves". There is no action.
+func say(instruction: String, context := {}) -> ForbocResponse:
+	return await _player.play("instruction", {"input": instruction}, context)
+
+
+## Plays a turn in which the player picked an action instead of typing. All rules still apply.
+func choose(type: String, payload := {}, context := {}) -> ForbocResponse:
+	return await _player.play(
+		"choice", {"input": type, "payload": payload.duplicate(true)}, context
+	)
+
+
+## Returns lines that the player could pick. Each has [code]text[/code], and the
+## [code]type[/code] and [code]payload[/code] to pass to [method choose].
+func suggestions(context := {}) -> Array[Dictionary]:
+	var found: Array[Dictionary] = []
+	found.assign(await _link.ask("suggestions", {"context": _context(context)}, []))
+	return found
+
+
+## Remembers [param event], which is text or an Observation dictionary, and runs the laws. If one
+## reacts, the agent acts and speaks. There is no need to await it.
+## [codeblock]
+## agent.observe({"data": {"eventType": "PLAYER_ATTACKED_NPC", "attackerId": "player"}}, 0.9)
+## [/codeblock]
+func observe(event: Variant, importance := 0.5) -> ForbocResponse:
+	var given: Variant = event.duplicate(true) if event is Dictionary else event
+	return await _player.play("event", {"input": given, "importance": importance}, {})
+
+
+## Stores a memory, which is text or a dictionary, without running the laws. Returns it, or an
+## empty dictionary on failure. [param importance] is from 0 to 1.
+func remember(text: Variant, type := "experience", importance := 0.5) -> Dictionary:
+	var given: Variant = text.duplicate(true) if text is Dictionary else text
+	return await _link.ask("remember", {"text": given, "type": type, "importance": importance}, {})
+
+
+## Returns the memories that match [param query], best first. Each has [code]text[/code],
+## [code]score[/code], [code]type[/code], [code]importance[/code] and [code]timestamp[/code].
+## [param min_relevance] is from 0 to 1.
+func recall(query: String, limit := 5, min_relevance := 0.15) -> Array[Dictionary]:
+	var found: Array[Dictionary] = []
+	var params := {"query": query, "limit": limit, "floor": min_relevance}
+	found.assign(await _link.ask("recall", params, []))
+	return found
+
+
+## Returns a copy of the state. Until the save has been read, that is [member initial_state].
+func get_state() -> Dictionary:
+	return _link.get_state()
+
+
+## Replaces the given keys of the state. Numbers are then clamped to their ranges.
+func set_state(changes: Dictionary) -> void:
+	_link.set_state(changes.duplicate(true))
+
+
+## Returns the id in use: [member agent_id], or the one that was made for this node.
+func get_id() -> String:
+	_link.sync()
+	return _link.id
+
+
+## Makes the agent say [code]order.dialogue[/code], do [code]order.action[/code], or both, before
+## this returns and past all rules. It remembers doing so. A line ends every pending turn, and an
+## action ends those that have not acted yet.
+## [codeblock]
+## agent.override({"dialogue": "This way!", "action": {"type": "MOVE", "target": "door"}})
+## [/codeblock]
+func override(order: Dictionary) -> ForbocResponse:
+	var dialogue: Variant = order.get("dialogue", "")
+	var action: Variant = order.get("action")
+	if action is Dictionary and action.get("type"):
+		action = ForbocAgentAction.from_dict(action)
+	if dialogue is String and (action is ForbocAgentAction or (dialogue and action == null)):
+		return _player.override(dialogue, action)
+	var response := ForbocResponse.new()
+	response.error = "invalid_input"
+	response.error_message = "The override is empty. Give it a dialogue, or an action with a type."
+	_link.report(response.error, response.error_message)
+	return response
+
+
+## Ends the pending turns. An action that has been emitted stands, and only its speech stops.
+func cancel() -> void:
+	_player.cancel()
+
+
+## Gets ready for a line that is being typed, so that the reply starts sooner.
+func anticipate(_text_so_far := "") -> void:
+	if _link.is_attached:
+		_Hub.current.connection.notify("anticipate", {"agent": _link.id})
+
+
+func _arrive() -> void:
+	_link.in_tree = true
+	if _Hub.current:
+		_Hub.current.replacing.connect(_on_replacing)
+		_Hub.current.core_lost.connect(_player.drop_proposals)
+	# Deferred, so that a parent's _ready can still fill in the agent.
+	_introduce.call_deferred()
+
+
+func _introduce() -> void:
+	if _link.in_tree:
+		var problem := _link.sync()
+		if problem:
+			_link.report(problem[0], problem[1])
+
+
+func _depart() -> void:
+	if _link.in_tree and _Hub.current:
+		_Hub.current.replacing.disconnect(_on_replacing)
+		_Hub.current.core_lost.disconnect(_player.drop_proposals)
+	_link.in_tree = false
+	_leave()
+
+
+func _leave() -> void:
+	_player.cancel()
+	_link.detach()
+
+
+func _definition() -> Dictionary:
+	var spec := {
+		"persona": persona._fields() if persona else {},
+		"initialState": initial_state.duplicate(true),
+		"actions": _fields_of(actions),
+		"laws": _fields_of(laws),
+		"memory": memory._fields() if memory else {},
+		"persistent": persistent,
+	}
+	var rules := _bridge()
+	return {"spec": spec, "bridge": rules._fields() if rules else {}}
+
+
+func _fields_of(resources: Array) -> Array[Dictionary]:
+	var listed: Array[Dictionary] = []
+	for resource: Resource in resources:
+		if resource:
+			listed.append(resource._fields())
+	return listed
+
+
+func _bridge() -> ForbocBridge:
+	if is_instance_valid(bridge):
+		return bridge
+	for child in get_children():
+		if child is ForbocBridge:
+			return child
+	return null
+
+
+func _context(given: Dictionary) -> Dictionary:
+	var provided: Variant = context_provider.callv([]) if context_provider.is_valid() else {}
+	if provided is not Dictionary:
+		var remedy := "Make it return one, and see the debugger for errors in it."
+		_link.report("invalid_input", "The context provider gave no dictionary. " + remedy)
+		provided = {}
+	var context := {}
+	context.merge(provided)
+	context.merge(given, true)
+	return context.duplicate(true)
+
+
+func _think(thought: Dictionary) -> void:
+	thoughts.append(thought)
+	if thoughts.size() > _THOUGHTS_KEPT:
+		thoughts.pop_front()
+	thought_emitted.emit(thought)
+
+
+func _on_replacing(id: String) -> void:
+	if id.is_empty() or id == _link.id:
+		_player.cancel()
+
+
+func _on_state_changed() -> void:
+	state_changed.emit(get_state())

@@ -1,0 +1,47 @@
+@tool
+@icon("../icons/action.svg")
+class_name ForbocAction
+extends Resource
+## Something that a [ForbocAgent] can do, how players ask for it, and when it is allowed.
+##
+## Conditions are written as in GDScript, such as [code]playerGold >= item.price[/code]. They read
+## the action's parameters, the context and the agent's state.
+
+## The name that the game gets in [member ForbocAgentAction.type], such as "TRADE".
+@export var type := ""
+## What it does, in a few words.
+@export var description := ""
+## Ways that a player might ask for it. Five is a good number. [code]{item}[/code] stands for the
+## parameter of that name. The first is offered as a suggestion.
+@export var examples: PackedStringArray = []
+## The values that it takes from the player's line.
+@export var parameters: Array[ForbocParameter] = []
+## The agent refuses unless this holds. Leave it empty to always allow the action.
+@export var when := ""
+## While this holds, the agent acts as if the action did not exist. A law can still force it.
+@export var hidden_when := ""
+## How it changes the agent's state, such as [code]gold += item.price[/code].
+@export var effects: PackedStringArray = []
+## How the agent's reply starts when it does this. It may hold values, as in
+## [code]That will be {item.price} gold.[/code]
+@export_multiline var line := ""
+## How the reply starts when [member when] does not hold.
+@export_multiline var refusal_line := ""
+
+
+func _fields() -> Dictionary:
+	var listed: Array[Dictionary] = []
+	for parameter in parameters:
+		if parameter:
+			listed.append(parameter._fields())
+	return {
+		"type": type.strip_edges(),
+		"description": description,
+		"examples": examples.duplicate(),
+		"parameters": listed,
+		"when": when,
+		"hiddenWhen": hidden_when,
+		"effects": effects.duplicate(),
+		"line": line,
+		"refusalLine": refusal_line,
+	}
