@@ -46,7 +46,8 @@ def parse_effect(source: str) -> _Effect:
             refuse(source, "effect", "it must use =, += or -=")
     key = None
     if isinstance(target, ast.Subscript) and not path_of(target):
-        target, key = target.value, Expression(target.slice, source, "effect")
+        key = Expression(target.slice, source, "effect")
+        target = target.value
     path = path_of(target) or ()
     path = path[1:] if path[:1] == ("state",) else path
     if not path or path[0] == "context":

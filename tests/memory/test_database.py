@@ -108,6 +108,7 @@ def test_a_killed_process_loses_no_acknowledged_write(tmp_path):
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
             first = writer.stdout.readline()
             time.sleep(moments.uniform(0, 0.2))
+            assert writer.poll() is None
             writer.kill()
             acknowledged = int((first + writer.stdout.read()).split("\n")[-2])
         with World(working) as world:

@@ -1,0 +1,35 @@
+"""The entry point of the `forbocai` command."""
+
+import io
+import sys
+
+import typer
+
+from ..protocol.errors import ForbocError
+from .chat import chat
+from .doctor import doctor
+from .models import models
+from .output import show_error
+
+app = typer.Typer(
+    help="NPCs that talk, remember and act, offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in (chat, models, doctor):
+    app.command()(_command)
+
+
+def main() -> None:
+    """Run the command line. A `ForbocError` is printed, and the exit status is 1."""
+    # A character that the terminal's encoding lacks must not end a chat.
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="forbocai")
+    except ForbocError as error:
+        show_error(error.code, error.message)
+        sys.exit(1)
