@@ -5,8 +5,11 @@ import functools
 import logging
 import os
 import re
+import signal
+import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +47,24 @@ def _on_log(level: int, text: bytes, _data: object) -> None:
         _log.info("llama.cpp: %s", _complaints[-1])
 
 
+@contextmanager
+def _interrupt_afterwards(undo: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Hold Ctrl-C back while llama.cpp may log: ctypes drops what a callback raises."""
+    on_main = threading.current_thread() is threading.main_thread()
+    if not on_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    pressed = threading.Event()
+    signal.signal(signal.SIGINT, lambda *_details: pressed.set())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed.is_set():
+        undo()
+        raise KeyboardInterrupt
+
+
 def _failure(path: Path) -> ForbocError:
     said = "; ".join(_complaints)
     _complaints.clear()
@@ -60,7 +81,11 @@ def quantise(source: Path, target: Path, quantisation: str) -> Path:
     params = llama.llama_model_quantize_default_params()
     params.ftype = getattr(llama, f"LLAMA_FTYPE_MOSTLY_{quantisation}")
     params.nthread = machine.default_threads()
-    if llama.llama_model_quantize(os.fsencode(source), os.fsencode(target), ctypes.byref(params)):
+    with _interrupt_afterwards():
+        status = llama.llama_model_quantize(
+            os.fsencode(source), os.fsencode(target), ctypes.byref(params)
+        )
+    if status:
         raise ForbocError(
             "conversion_failed",
             f"Could not write {target}: {'; '.join(_complaints)}.",
@@ -87,7 +112,8 @@ class NativeModel:
         params.load_mode = llama.LLAMA_LOAD_MODE_NONE
         _complaints.clear()
         self.context = self._batch = None
-        self.model = llama.llama_model_load_from_file(os.fsencode(path), params)
+        with _interrupt_afterwards(self.close):
+            self.model = llama.llama_model_load_from_file(os.fsencode(path), params)
         if not self.model:
             raise _failure(path)
         self.vocab = llama.llama_model_get_vocab(self.model)
@@ -99,7 +125,8 @@ class NativeModel:
         params.n_threads = params.n_threads_batch = threads
         for name, value in settings.items():
             setattr(params, name, value)
-        self.context = self.llama.llama_init_from_model(self.model, params)
+        with _interrupt_afterwards(self.close):
+            self.context = self.llama.llama_init_from_model(self.model, params)
         if not self.context:
             raise _failure(self.path)
         self._batch = self.llama.llama_batch_init(batch, 0, 1)

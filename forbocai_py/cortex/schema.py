@@ -47,7 +47,7 @@ def grammar_for(schema: dict[str, Any]) -> str:
 
 def _unsupported(fault: str) -> ForbocError:
     # Its advice names options of its own, which our callers cannot set.
-    fault = re.sub(r" Enable '\w+'.*?(?= while processing|$)", "", " ".join(fault.split()))
+    fault = re.sub(r"\.? Enable '\w+'.*?(?= while processing|$)", "", " ".join(fault.split()))
     keyword = next((name for hint, name in _KEYWORD_HINTS.items() if hint in fault), None)
     subject = f"The JSON schema's '{keyword}'" if keyword else "The JSON schema"
     return ForbocError(

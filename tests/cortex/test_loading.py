@@ -2,6 +2,7 @@
 
 import platform
 import shutil
+import signal
 import threading
 
 import psutil
@@ -68,6 +69,17 @@ def test_a_failed_load_leaves_no_thread_behind(tmp_path):
     error = failure(ScriptedModel(["Hi"]), embedding_model=str(tmp_path / "absent.gguf"))
     assert error.code == "model_not_found"
     assert set(threading.enumerate()) <= before
+
+
+def test_ctrl_c_while_llama_cpp_logs_is_not_lost(tmp_path, monkeypatch):
+    (path := tmp_path / "cut.gguf").write_bytes(b"GGUF")
+    monkeypatch.setattr(native._log, "info", lambda *_: signal.raise_signal(signal.SIGINT))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            Cortex.init(path, embedding_model=None)
+    finally:
+        assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
 
 
 def test_too_little_memory_is_refused_before_loading(model, monkeypatch):
