@@ -29,6 +29,9 @@ _REQUEST = re.compile(
 )
 # The form of a clause is weighed apart, so two denials are not alike for being denials.
 _DENIAL = re.compile(r"not|never|\w+n't")
+_PROHIBITION = re.compile(
+    r"\W*(?:please,? )?(?:don['\u2019]?t|do not|never)\b[^,;]*$", re.IGNORECASE
+)
 _SMALL_TALK = ActionSpec(
     type="SPEAK",
     examples=[
@@ -86,9 +89,15 @@ class _Profile:
         return meaning, (1 - _LETTERS_WEIGHT) * meaning + _LETTERS_WEIGHT * overlaps[-1]
 
 
-def _profile(spec: ActionSpec, embedder: Embeds | None) -> _Profile:
-    examples = [_PLACEHOLDER.sub(r"\1", text) for text in spec.examples if text.strip()]
-    named = [] if spec is _SMALL_TALK else [words.spoken_name(spec.type), spec.description]
+def _profile(spec: ActionSpec, embedder: Embeds | None, *, forbidding: bool = False) -> _Profile:
+    """Examples such as "Don't move" have a profile of their own, or "Move" would match them."""
+    examples = [
+        _PLACEHOLDER.sub(r"\1", text)
+        for text in spec.examples
+        if text.strip() and bool(_PROHIBITION.match(text)) == forbidding
+    ]
+    unnamed = forbidding or spec is _SMALL_TALK
+    named = [] if unnamed else [words.spoken_name(spec.type), spec.description]
     texts = [text for text in (*named, *examples) if text.strip()] or [spec.type]
     letters = [_letters(text) for text in texts]
     total: _Letters = {}
@@ -117,6 +126,11 @@ class Matcher:
     def __init__(self, actions: Sequence[ActionSpec], embedder: Embeds | None) -> None:
         self.embedder = embedder
         self._profiles = {spec.type: _profile(spec, embedder) for spec in actions}
+        self._prohibitions = {
+            spec.type: _profile(spec, embedder, forbidding=True)
+            for spec in actions
+            if any(map(_PROHIBITION.match, spec.examples))
+        }
         self._small_talk = _profile(_SMALL_TALK, embedder) if actions else None
 
     def rank(self, line: str, actions: Sequence[ActionSpec], facts: Facts) -> list[Candidate]:
@@ -131,8 +145,15 @@ class Matcher:
         Embeddings cannot tell "I want it" from "I don't want it", so a clause that denies or
         supposes counts only for an action that has such an example.
         """
-        heard = self._profiles[spec.type].forms | {"asking"}
-        return [part for part in words.clauses(line) if words.form(part) in heard]
+        return [
+            part
+            for part in words.clauses(line)
+            if words.form(part) in self._profile_for(part, spec).forms | {"asking"}
+        ]
+
+    def _profile_for(self, text: str, spec: ActionSpec) -> _Profile:
+        forbidding = self._prohibitions.get(spec.type) if _PROHIBITION.match(text) else None
+        return forbidding or self._profiles[spec.type]
 
     def _weigh(self, line: str, spec: ActionSpec, facts: Facts, rival: float) -> Candidate:
         profile = self._profiles[spec.type]
@@ -151,7 +172,7 @@ class Matcher:
     def _weigh_text(
         self, text: str, weight: float, spec: ActionSpec, facts: Facts, rival: float
     ) -> Candidate:
-        profile = self._profiles[spec.type]
+        profile = self._profile_for(text, spec)
         general, rest = _without_choices(text, spec, facts)
         closeness, score = max(profile.compare(form, self.embedder) for form in {text, general})
         closeness, score = closeness * weight, score * weight

@@ -11,7 +11,8 @@ _CLAUSE_END = re.compile(
 )
 _FORMS: dict[Form, re.Pattern[str]] = {
     "supposing": re.compile(
-        r"\b(?:what if|suppose|imagine|if i (?:were|had|wanted|asked|\w+ed)|used to|yesterday)\b"
+        r"\b(?:what if|suppose|imagine|if i (?:were|had|wanted|asked|\w+ed)|used to|yesterday"
+        r"|wish i|if only)\b"
     ),
     "denying": re.compile(
         r"(?<!why )\b(?:not|never|no longer|no need|no thanks|refuse to|dont|wont|cant|cannot)\b"

@@ -63,6 +63,8 @@ def test_a_request_finds_its_action(matcher, line, expected):
         "What if I asked you to open the gate?",
         "Who made that sword?",
         "My grandfather had a lantern",
+        "I wish I had a sword",
+        "I can't wait to see the town",
         "???",
     ],
 )
@@ -82,6 +84,12 @@ def test_talk_asks_for_nothing(matcher, line):
 )
 def test_embeddings_find_a_request_in_other_words(embedder, line, expected):
     assert chosen(Matcher(ACTIONS, embedder), line) == expected
+
+
+def test_an_example_that_forbids_does_not_match_its_opposite(matcher):
+    assert chosen(matcher, "Move!") != "WAIT"
+    assert chosen(matcher, "Don't wait here") != "WAIT"
+    assert chosen(matcher, "Hello, do not move.") == "WAIT"
 
 
 def test_only_the_offered_actions_are_ranked(matcher):
