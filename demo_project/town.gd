@@ -31,6 +31,8 @@ func _ready() -> void:
 	for argument in OS.get_cmdline_user_args():
 		if argument.begins_with("--model="):
 			ProjectSettings.set_setting("forboc/model", argument.trim_prefix("--model="))
+		elif argument.begins_with("--timeout-ms="):
+			ProjectSettings.set_setting("forboc/limits/timeout_ms", argument.get_slice("=", 1).to_int())
 	npcs = [merchant, guard, companion]
 	for npc in npcs:
 		npc.player = player

@@ -17,6 +17,7 @@ def main() -> int:
         "--headless", action="store_true", help="play a scripted visit and print the transcript"
     )
     parser.add_argument("--model", default="smollm2-360m", help="a catalogue name or a GGUF file")
+    parser.add_argument("--timeout-ms", type=int, default=2000, help="the longest wait for a word")
     options = parser.parse_args()
     model = str(Path(options.model).resolve()) if Path(options.model).is_file() else options.model
     godot = prepare()
@@ -25,7 +26,8 @@ def main() -> int:
     downloads = ["--download", "all-minilm-l6-v2", "--download", model]
     subprocess.run([PYTHON.with_stem("forbocai"), "models", *downloads], check=False)
     scene = ["--headless", "res://demo_project/visit/visit.tscn"] if options.headless else []
-    command: list[str | Path] = [godot, "--path", ROOT, *scene, "--", f"--model={model}"]
+    settings = [f"--model={model}", f"--timeout-ms={options.timeout_ms}"]
+    command: list[str | Path] = [godot, "--path", ROOT, *scene, "--", *settings]
     try:
         return subprocess.run(command, check=False).returncode
     except KeyboardInterrupt:

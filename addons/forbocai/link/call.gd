@@ -1,7 +1,7 @@
 extends RefCounted
 ## One request to the core. It finishes exactly once.
 
-signal finished
+signal finished(call: RefCounted)
 
 var method: String
 var params: Dictionary
@@ -22,7 +22,7 @@ func succeed(value: Variant) -> void:
 	if not done:
 		result = value
 		done = true
-		finished.emit()
+		finished.emit(self)
 
 
 func fail(code: String, message: String) -> void:
@@ -30,7 +30,16 @@ func fail(code: String, message: String) -> void:
 		error = code
 		error_message = message
 		done = true
-		finished.emit()
+		finished.emit(self)
+
+
+## Passes this call to [param callback] once it has finished. Use it where the waiter may be freed
+## first: Godot leaks the variables of a coroutine that never resumes.
+func then(callback: Callable) -> void:
+	if done:
+		callback.call(self)
+	else:
+		finished.connect(callback, CONNECT_ONE_SHOT)
 
 
 func wait() -> void:

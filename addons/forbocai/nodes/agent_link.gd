@@ -83,7 +83,8 @@ func send(method: String, params: Dictionary) -> Call:
 func ask(method: String, params: Dictionary, otherwise: Variant) -> Variant:
 	var call := request(method, params)
 	_awaited.append(call)
-	await report_failure(call)
+	await call.wait()
+	report_failure(call)
 	_awaited.erase(call)
 	return otherwise if call.result == null else call.result
 
@@ -92,7 +93,7 @@ func set_state(changes: Dictionary) -> void:
 	if (is_attached and _agent.agent_id == _claimed) or sync().is_empty():
 		var call := send("set_state", {"state": changes})
 		state.expect(call, changes)
-		report_failure(call)
+		call.then(report_failure)
 		state.refresh()
 	else:
 		_early_state.merge(changes, true)
@@ -104,7 +105,6 @@ func get_state() -> Dictionary:
 
 
 func report_failure(call: Call) -> void:
-	await call.wait()
 	report(call.error, call.error_message)
 
 
@@ -137,11 +137,14 @@ func _claim(hub: Hub) -> bool:
 func _attach(is_news := false) -> void:
 	var call := send("attach", _definition.merged({"held": not _agent.can_process()}))
 	state.expect(call, {})
-	await call.wait()
 	if is_news:
-		report(call.error, call.error_message)
-		for fault: Dictionary in [] if call.error else call.result.faults:
-			report(fault.code, fault.message)
+		call.then(_report_faults)
+
+
+func _report_faults(call: Call) -> void:
+	report_failure(call)
+	for fault: Dictionary in [] if call.error else call.result.faults:
+		report(fault.code, fault.message)
 
 
 func _on_replaced(states: Dictionary) -> void:

@@ -29,12 +29,7 @@ func confirm(state: Dictionary) -> void:
 ## [method refresh] to announce them.
 func expect(call: Call, changes: Dictionary) -> void:
 	_unanswered[call] = changes
-	await call.wait()
-	_unanswered.erase(call)
-	if call.error:
-		refresh()
-	else:
-		confirm(call.result.state)
+	call.then(_on_answered)
 
 
 ## Brings [member values] up to date without a signal, and returns whether they changed.
@@ -47,6 +42,14 @@ func update() -> bool:
 func refresh() -> void:
 	if update():
 		changed.emit()
+
+
+func _on_answered(call: Call) -> void:
+	_unanswered.erase(call)
+	if call.error:
+		refresh()
+	else:
+		confirm(call.result.state)
 
 
 func _merged() -> Dictionary:

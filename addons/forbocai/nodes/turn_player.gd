@@ -29,7 +29,7 @@ func play(kind: String, params: Dictionary, context: Dictionary) -> ForbocRespon
 		_conclude(turn)
 		return turn.response
 	Hub.current.listeners[turn.id] = _receive.bind(turn)
-	_follow(turn)
+	turn.call.then(_on_finished)
 	if kind not in ["event", "trial"]:
 		_start(turn)
 	if not turn.is_over:
@@ -50,7 +50,7 @@ func override(dialogue: String, action: ForbocAgentAction) -> ForbocResponse:
 	response.dialogue = dialogue
 	response.action = action if action else ForbocAgentAction.from_dict({"type": "SPEAK"})
 	_link.state.expect(call, {})
-	_follow_override(call, response)
+	call.then(_on_overridden.bind(response))
 	if action:
 		_agent.action_decided.emit(action)
 	if dialogue:
@@ -99,14 +99,13 @@ func drop_proposals() -> void:
 	_held.assign(_held.filter(func(message: Array) -> bool: return message[1] != "propose"))
 
 
-func _follow(turn: Turn) -> void:
-	await turn.call.wait()
-	if not turn.is_over:
+func _on_finished(call: AgentLink.Call) -> void:
+	for turn: Turn in _turns.filter(func(each: Turn) -> bool: return each.call == call):
 		_receive("finished", {}, turn)
 
 
-func _follow_override(call: AgentLink.Call, response: ForbocResponse) -> void:
-	await _link.report_failure(call)
+func _on_overridden(call: AgentLink.Call, response: ForbocResponse) -> void:
+	_link.report_failure(call)
 	if not call.error and is_instance_valid(_agent):
 		response.thought = call.result.thought
 		_agent._think(response.thought)
@@ -160,7 +159,7 @@ func _commit(turn: Turn, proposal: Dictionary) -> void:
 	# The game is about to act, so the effects must reach a core however many of them die.
 	call.sends_left = 1000
 	_link.state.expect(call, proposal.stateChanges)
-	_link.report_failure(call)
+	call.then(_link.report_failure)
 	var changed := _link.state.update()
 	var rejection := turn.response.rejection
 	if rejection:

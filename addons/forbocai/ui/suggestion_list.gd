@@ -27,6 +27,9 @@ func offer(suggestions: Array[Dictionary], take_focus: bool) -> void:
 		button.visible = index < suggestions.size()
 		if button.visible:
 			button.text = suggestions[index].text
+			var next := _row.get_child((index + 1) % suggestions.size())
+			button.focus_neighbor_right = button.get_path_to(next)
+			next.focus_neighbor_left = next.get_path_to(button)
 	if (take_focus or had_focus) and _focused() < 0:
 		focus_first()
 

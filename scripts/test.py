@@ -1,0 +1,52 @@
+#!/usr/bin/env python3
+"""Set up whatever is missing, then run the linters, the type checker and every test."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bootstrap import prepare
+from preparation.common import PYTHON, ROOT, say
+
+_GDSCRIPT = ["addons/forbocai", "benchmarks", "demo_project", "tests"]
+_GUT = ROOT / "addons" / "gut" / "gut_cmdln.gd"
+Command = list[str | Path]
+
+
+def _tool(name: str, *arguments: str) -> Command:
+    return [PYTHON.with_stem(name), *arguments]
+
+
+def main() -> int:
+    """Run every check, even after one has failed, and return the exit status."""
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    godot = prepare("dev")
+    checks: dict[str, Command] = {
+        "ruff check": _tool("ruff", "check"),
+        "ruff format": _tool("ruff", "format", "--check"),
+        "mypy": _tool("mypy"),
+        "import-linter": _tool("lint-imports"),
+        "gdlint": _tool("gdlint", *_GDSCRIPT),
+        "gdformat": _tool("gdformat", "--check", *_GDSCRIPT),
+        "pytest": _tool("pytest", "-q"),
+    }
+    if _GUT.exists():
+        checks["GUT"] = [godot, "--headless", "-s", _GUT, "-gdir=res://tests/gut", "-gexit"]
+    results = {}
+    with tempfile.TemporaryDirectory() as home:
+        # Godot's user folder is moved, so that tests leave the demo's saves alone.
+        env = os.environ | {"GODOT": str(godot), "XDG_DATA_HOME": home}
+        for name, command in checks.items():
+            say(f"\n== {name} ==")
+            status = subprocess.run(command, cwd=ROOT, env=env, check=False).returncode
+            results[name] = "FAILED" if status else "passed"
+    results.setdefault("GUT", "NOT RUN: install GUT 9.6 into addons/gut from the Asset Library")
+    say("\n" + "\n".join(f"{name:14} {result}" for name, result in results.items()))
+    return int("FAILED" in results.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,85 @@
+"""What lasts from one run of a game to the next, and what must not."""
+
+import json
+import re
+
+import psutil
+import pytest
+
+from forbocai_py import Law
+
+
+def said(output, label):
+    return json.loads(re.search(rf"^{label} (.*)$", output, re.MULTILINE)[1])
+
+
+def test_the_next_run_resumes_agents_and_the_clock(game):
+    first = said(game.play("runs", "live_a_little"), "FOUND")
+    second = said(game.play("runs", "live_a_little"), "FOUND")
+    assert (first["visits"], first["memories"], first["passer_by"]) == (0, 0, 0)
+    assert (second["visits"], second["memories"], second["passer_by"]) == (1, 1, 0)
+    assert second["time"] >= 5000 > first["time"]
+    assert len(list(game.home.rglob("world.db"))) == 1
+
+
+def test_with_autosave_off_each_run_starts_afresh_and_the_autosave_is_kept(game):
+    game.play("runs", "live_a_little")
+    assert said(game.play("runs", "live_a_little", autosave=False), "FOUND")["visits"] == 0
+    assert said(game.play("runs", "live_a_little"), "FOUND")["visits"] == 1
+
+
+def test_a_damaged_autosave_is_reported_and_left_untouched(game):
+    game.play("runs", "live_a_little")
+    (saved,) = game.home.rglob("world.db")
+    damaged = saved.read_bytes()[:5000]
+    saved.write_bytes(damaged)
+    found = said(game.play("runs", "live_a_little"), "FOUND")
+    assert (found["visits"], found["failures"]) == (0, ["damaged_save"])
+    assert said(game.play("runs", "live_a_little"), "FOUND")["visits"] == 1
+    assert saved.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("ending", ["quit", "kill"])
+def test_no_process_outlives_the_game(game, ending):
+    with game.start("--", "runs", "linger", json.dumps({"ending": ending})) as process:
+        line = next(line for line in process.stdout if line.startswith("CORE "))
+        core = psutil.Process(int(line.split()[1]))
+        if ending == "kill":
+            process.kill()
+        process.communicate(timeout=60)
+    psutil.wait_procs([core], timeout=10)
+    assert not core.is_running() or core.status() == psutil.STATUS_ZOMBIE
+    assert said(game.play("runs", "live_a_little"), "FOUND")["memories"] == 1
+
+
+def test_the_preset_laws_are_the_same_in_godot_and_python(game):
+    laws = said(game.play("runs", "show_preset"), "LAWS")
+    assert [Law(**fields) for fields in laws] == Law.preset()
+
+
+def test_in_the_editor_nodes_warn_start_nothing_and_save_edited_laws(game):
+    output = game.run("--editor", "--script", "res://in_editor.gd")
+    found = said(output, "EDITOR")
+    assert "SCRIPT ERROR" not in output, output
+    assert ["Persona" in warning for warning in found["bare"]] == [True]
+    assert found["complete"] == []
+    assert len(found["faulty"]) == 3
+    assert found["laws"] == {"untouched": 3, "emptied": 0, "edited": "hp < 30"}
+    assert not found["core"]
+    assert found["setting"] == "smollm2-360m"
+
+
+def test_the_scripted_visit_passes_on_the_smallest_model(demo, cortex):
+    output = demo.run(
+        "res://demo_project/visit/visit.tscn", "--", "--model=smollm2-135m", "--timeout-ms=60000",
+        timeout=500,
+    )
+    assert " 0 failures" in output
+    assert "ERROR" not in output, output
+
+
+def test_the_scripted_visit_exits_with_an_error_when_it_cannot_be_played(demo):
+    with demo.start("res://demo_project/visit/visit.tscn", "--", "--model=nowhere.gguf") as game:
+        output = game.communicate(timeout=120)[0]
+    assert game.returncode == 1
+    assert "model_not_found" in output

@@ -1,0 +1,20 @@
+import io
+import json
+
+from forbocai_py.host.rpc import Server
+
+
+def test_a_bad_message_gets_an_error_and_the_next_is_served():
+    lines = [
+        b"not json",
+        b"[" * 100_000,
+        b'{"id": 1, "method": "nothing"}',
+        b'{"id": 2, "method": "divide", "params": {"by": 0}}',
+        b'{"id": 3, "method": "divide", "params": {"by": 2}}',
+    ]
+    output = io.BytesIO()
+    Server(output).serve(io.BytesIO(b"\n".join(lines)), {"divide": lambda p: 6 // p["by"]})
+    answers = [json.loads(line) for line in output.getvalue().splitlines()]
+    assert [answer["error"]["code"] for answer in answers[:4]] == [-32700, -32700, -32601, -32000]
+    assert answers[3]["error"]["data"] == {"code": "internal_error"}
+    assert answers[4] == {"jsonrpc": "2.0", "id": 3, "result": 3}
