@@ -32,7 +32,9 @@ func _ready() -> void:
 		if argument.begins_with("--model="):
 			ProjectSettings.set_setting("forboc/model", argument.trim_prefix("--model="))
 		elif argument.begins_with("--timeout-ms="):
-			ProjectSettings.set_setting("forboc/limits/timeout_ms", argument.get_slice("=", 1).to_int())
+			ProjectSettings.set_setting(
+				"forboc/limits/timeout_ms", argument.get_slice("=", 1).to_int()
+			)
 	npcs = [merchant, guard, companion]
 	for npc in npcs:
 		npc.player = player

@@ -37,6 +37,7 @@ class World:
         self._day_length = _Clock(day_length=day_length).day_length
         self._database = Database(None if path is None else Path(path))
         self._minds: dict[str, Mind] = {}
+        self._game_time: float | None = None
         self._read_clock()
 
     @property
@@ -130,7 +131,7 @@ class World:
     def _read_clock(self) -> None:
         with self._database.alone() as connection:
             query = "SELECT value FROM world WHERE key = 'gameTime'"
-            self._game_time: float | None = connection.execute(query).get
+            self._game_time = connection.execute(query).get
 
     def _write_clock(self) -> None:
         with self._database.transaction() as connection:

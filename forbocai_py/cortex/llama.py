@@ -57,7 +57,7 @@ class LlamaEngine:
         control: dict[str, int] = {}
         for token in range(llama.llama_vocab_n_tokens(vocab)):
             size = llama.llama_token_to_piece(vocab, token, buffer, len(buffer), 0, True)
-            piece = buffer[: max(size, 0)]
+            piece = ctypes.string_at(buffer, max(size, 0))
             if llama.llama_vocab_get_attr(vocab, token) & marker and len(piece.strip()) > 1:
                 control[piece.decode(errors="replace")] = token
                 piece = b""

@@ -98,11 +98,13 @@ class Agents:
 
     def recall(self, params: Params) -> Later:
         memory = self._mind(params).memory
-    
 
         def work() -> object:
             self._runtime.embedder_settled.wait()
-            return [m.to_dict() for m in memory.recall(params["query"], params["limit"], params["floor"])]
+            return [
+                m.to_dict()
+                for m in memory.recall(params["query"], params["limit"], params["floor"])
+            ]
 
         return Later(work)
 

@@ -65,7 +65,7 @@ class Prompter:
 
     def standing(self, history: Sequence[Exchange]) -> list[Message]:
         """Return the messages that the next prompt will start with."""
-        return self._messages(self._full, history, Scene(Exchange()))[:-1] + [Message("user", "")]
+        return self._messages(self._full, history, Scene(Exchange()))
 
     def fit(
         self, history: Sequence[Exchange], scene: Scene, cached: list[int], budget: float

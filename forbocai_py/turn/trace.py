@@ -38,9 +38,8 @@ class Trace:
             aside = f", ruled out: {each.ruled_out}" if each.ruled_out else ""
             self.add(f"Weighed {each.type}: {each.score:.2f}{aside}")
         if verdict is not None and not verdict.valid and verdict.action:
-            self.add(
-                f"Refused to {action_words(verdict.action)}: {verdict.reason}. {verdict.message}".strip()
-            )
+            request = action_words(verdict.action)
+            self.add(f"Refused to {request}: {verdict.reason}. {verdict.message}".strip())
         self.add(
             f"Chose {decision.action.type}",
             directive=directive,
@@ -70,9 +69,9 @@ class Trace:
         if speech.dropped:
             self.add(f"Dropped the {speech.dropped} oldest exchanges from the prompt")
         self.add(
-            f"Prompted with {len(fitted.prompt.tokens)} tokens, {fitted.unread} of them new, "
-            f"{fitted.history} exchanges and {fitted.memories} memories"
-            + (" (shortened to be in time)" if fitted.shortened else ""),
+            f"Prompted with {len(fitted.prompt.tokens)} tokens (new: {fitted.unread}, "
+            f"exchanges: {fitted.history}, memories: {fitted.memories})"
+            + (", shortened to be in time" if fitted.shortened else ""),
             prompt=fitted.prompt.text,
             dropped_exchanges=speech.dropped,
         )

@@ -71,7 +71,10 @@ def test_in_the_editor_nodes_warn_start_nothing_and_save_edited_laws(game):
 
 def test_the_scripted_visit_passes_on_the_smallest_model(demo, cortex):
     output = demo.run(
-        "res://demo_project/visit/visit.tscn", "--", "--model=smollm2-135m", "--timeout-ms=60000",
+        "res://demo_project/visit/visit.tscn",
+        "--",
+        "--model=smollm2-135m",
+        "--timeout-ms=60000",
         timeout=500,
     )
     assert " 0 failures" in output

@@ -23,7 +23,9 @@ func test_the_provider_lends_the_context():
 	var guard := make_guard()
 	guard.context_provider = func(): return {"playerHasPass": true}
 	var suggestion: Dictionary = (await guard.suggestions())[0]
-	assert_eq((await guard.choose(suggestion.type, suggestion.payload)).action.type, "ALLOW_PASSAGE")
+	assert_eq(
+		(await guard.choose(suggestion.type, suggestion.payload)).action.type, "ALLOW_PASSAGE"
+	)
 
 
 func test_a_hurt_agent_flees_from_an_event():

@@ -28,7 +28,9 @@ func test_a_move_out_of_bounds_is_corrected_in_2d_and_3d():
 
 
 func test_a_gdscript_rule_refuses_with_its_reason():
-	bridge.add_rule(func(_action, context): return "INVALID_DURING_COMBAT" if context.fight else true)
+	bridge.add_rule(
+		func(_action, context): return "INVALID_DURING_COMBAT" if context.fight else true
+	)
 	assert_true((await bridge.validate({"type": "TRADE"}, {"fight": false})).valid)
 	var verdict := await bridge.validate({"type": "TRADE"}, {"fight": true})
 	assert_eq(verdict.reason, "INVALID_DURING_COMBAT")

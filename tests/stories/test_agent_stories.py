@@ -50,7 +50,9 @@ def _(story, cortex, embedder, monkeypatch):
         return axis @ embedder.embed(agent.process(story.reply.thought.input).dialogue)
 
     merchants = [("a suspicious merchant", ["The player cheated me"]), ("a friendly merchant", [])]
-    scores = [wariness(*merchant, seed) for merchant, seed in itertools.product(merchants, range(8))]
+    scores = [
+        wariness(*merchant, seed) for merchant, seed in itertools.product(merchants, range(8))
+    ]
     assert np.mean(scores[:8]) > np.mean(scores[8:]) + 0.05
 
 
