@@ -14,20 +14,27 @@ func record(agent: ForbocAgent, heard: String, expected: String, turn: Callable)
 	var entry := {"who": agent.persona.display_name, "heard": heard, "overlapped": _speaking > 0}
 	var mark := func(_argument: Variant, key: String) -> void:
 		entry.get_or_add(key, (Time.get_ticks_usec() - began) / 1000.0)
-	agent.action_decided.connect(mark.bind("action_ms"), CONNECT_ONE_SHOT)
-	agent.dialogue_chunk.connect(mark.bind("first_word_ms"), CONNECT_ONE_SHOT)
+	var marks := {
+		agent.action_decided: mark.bind("action_ms"),
+		agent.dialogue_chunk: mark.bind("first_word_ms"),
+	}
+	for event: Signal in marks:
+		event.connect(marks[event])
 	_speaking += 1
 	var reply: ForbocResponse = await turn.call()
 	_speaking -= 1
 	mark.call(null, "total_ms")
+	for event: Signal in marks:
+		event.disconnect(marks[event])
 	entry.merge({"said": reply.dialogue, "action": reply.action.type, "error": reply.error})
 	turns.append(entry)
 	print("\n  %s\n  %s: %s" % [heard, entry.who, reply.dialogue])
 	var refusal := " (refused: %s)" % reply.rejection.reason if reply.rejection else ""
-	var times := [entry.get("action_ms", -1), entry.get("first_word_ms", -1), entry.total_ms]
-	print(
-		"    %s%s | " % [reply.action, refusal], "action %d ms, first word %d ms, all %d ms" % times
-	)
+	var times := PackedStringArray()
+	for key: String in ["action_ms", "first_word_ms", "total_ms"]:
+		if entry.has(key):
+			times.append("%s %d ms" % [key.trim_suffix("_ms").replace("_", " "), entry[key]])
+	print("    %s%s | %s" % [reply.action, refusal, ", ".join(times)])
 	if reply.error:
 		fail("%s: %s" % [reply.error, reply.error_message])
 	var outcome := reply.rejection.reason if reply.rejection else reply.action.type

@@ -1,5 +1,6 @@
 """Score a line against each action's name, description and examples, by meaning and by letters."""
 
+import itertools
 import math
 import re
 from collections import Counter
@@ -18,6 +19,8 @@ from .facts import Facts
 _MEANING_FLOOR = 0.35
 _LETTERS_FLOOR = 0.4
 _LETTERS_WEIGHT = 0.3
+# Meaning and letters hardly tell "sell me" from "sell my". Pairs of words do.
+_PAIRS_WEIGHT = 0.15
 # A question of a kind that no example asks must be this close before it counts as a request.
 _SURE = 0.6
 _PART_WEIGHT = 0.9
@@ -64,15 +67,20 @@ def _letters(text: str) -> _Letters:
     return _unit(Counter(w[i : i + 3] for w in padded for i in range(len(w) - 2)))
 
 
+def _pairs(text: str) -> _Letters:
+    return _unit(Counter(map(" ".join, itertools.pairwise(words.words(text)))))
+
+
 def _overlap(first: _Letters, second: _Letters) -> float:
     return sum(weight * second.get(gram, 0.0) for gram, weight in first.items())
 
 
 @dataclass(frozen=True)
 class _Profile:
-    """What an action's texts have in common. The last row of each is the mean of the others."""
+    """What an action's texts have in common. The last `letters` and `vectors` are their mean."""
 
     letters: list[_Letters]
+    pairs: list[_Letters]
     vectors: Vector | None
     forms: set[words.Form]
     stems: set[str]
@@ -81,12 +89,14 @@ class _Profile:
         """Return how close `text` is, to hold against the floor, and its score among actions."""
         letters = _letters(text)
         overlaps = [_overlap(letters, row) for row in self.letters]
+        pairs = _pairs(text)
+        order = _PAIRS_WEIGHT * max(_overlap(pairs, row) for row in self.pairs)
         if embedder is None or self.vectors is None:
-            return max(overlaps), max(overlaps)
+            return max(overlaps), max(overlaps) + order
         cosines = self.vectors @ embedder.embed(text)
         # The mean generalises best, but an example that is nearly the line itself should win.
         meaning = float(max(cosines[-1], cosines.max() - 0.1))
-        return meaning, (1 - _LETTERS_WEIGHT) * meaning + _LETTERS_WEIGHT * overlaps[-1]
+        return meaning, (1 - _LETTERS_WEIGHT) * meaning + _LETTERS_WEIGHT * overlaps[-1] + order
 
 
 def _profile(spec: ActionSpec, embedder: Embeds | None, *, forbidding: bool = False) -> _Profile:
@@ -113,6 +123,7 @@ def _profile(spec: ActionSpec, embedder: Embeds | None, *, forbidding: bool = Fa
     forms.add("plain")
     return _Profile(
         [*letters, _unit(total)],
+        [_pairs(text) for text in texts],
         vectors,
         forms,
         {words.stem(word) for text in texts for word in words.content(text)}

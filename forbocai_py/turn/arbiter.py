@@ -1,4 +1,4 @@
-"""Ask the model a multiple-choice question, when words and embeddings cannot settle it."""
+"""Ask the model for a parameter that the words of the line do not settle."""
 
 import json
 from collections.abc import Callable, Sequence

@@ -17,7 +17,6 @@ from .arbiter import Pick
 from .cue import Cue
 from .filling import fill
 
-_CLOSE_CALL = 0.01
 _PASSIVE = ("SPEAK", "IDLE")
 
 
@@ -149,14 +148,8 @@ class Decider:
                 return AgentAction(type=waiting.type, payload=waiting.payload | given)
         if not likely:
             return None
+        # Also on a close call: the default model picks no better there, and takes far longer.
         best = likely[0]
-        close = {
-            specs[rival.type].description or rival.type: rival
-            for rival in likely[:3]
-            if best.score - rival.score < _CLOSE_CALL
-        }
-        if len(close) > 1:
-            best = close.get(self.pick(line, "What is asked for?", list(close)) or "", best)
         payload = self._parameters(line, specs[best.type], facts)
         return AgentAction(type=best.type, payload=payload, confidence=min(1.0, best.score))
 

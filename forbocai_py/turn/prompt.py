@@ -21,12 +21,17 @@ _SAMPLE_LINES = 3
 
 @dataclass(frozen=True)
 class Scene:
-    """The changing part of a prompt. The reply starts with `opening`."""
+    """The changing part of a prompt. The reply starts with `opening`.
+
+    With an `afterword`, such as "advice", the model adds that instead of going on with the opening.
+    Left to go on from a price or a refusal, a small model often takes it back.
+    """
 
     exchange: Exchange
     memories: Sequence[Memory] = ()
     notes: Sequence[str] = ()
     opening: str = ""
+    afterword: str = ""
 
 
 class Fitted(NamedTuple):
@@ -73,8 +78,7 @@ class Prompter:
         """Return the fullest prompt with at most `budget` unread tokens, or else the quickest."""
         fitting = []
         for index, (system, past, present) in enumerate(self._ladder(history, scene)):
-            opening = f'{self._label(scene.exchange.mood)}"{present.opening}'
-            prompt = self._engine.encode(self._messages(system, past, present), opening)
+            prompt = self._engine.encode(self._messages(system, past, present), self._lead(scene))
             if len(prompt.tokens) + REPLY_TOKENS > self._engine.context_tokens:
                 continue
             unread = len(prompt.tokens) - shared_prefix(cached, prompt.tokens)
@@ -126,6 +130,13 @@ class Prompter:
         if samples and len(self._persona.description) + len(samples) - 3 * _SAMPLE_LINES < chars:
             parts.append(f"Your style: {samples}")
         return " ".join(parts).strip()
+
+    def _lead(self, scene: Scene) -> str:
+        lead = f'{self._label(scene.exchange.mood)}"{scene.opening}'
+        if not (scene.opening and scene.afterword):
+            return lead
+        adds = f"{self._name} adds" if self._name else "you add"
+        return f'{lead}" Then, true to character, {adds} a word of {scene.afterword}: "'
 
     def _label(self, mood: str) -> str:
         return f"{self._name or 'You'}{f' ({mood})' if mood not in ('', 'neutral') else ''}: "

@@ -212,7 +212,9 @@ class Turn:
         mood = self.mind.record.state["mood"]
         opening = "" if language.engine.scripted else written
         self._exchange = self._exchange and replace(exchange, mood=mood)
-        scene = Scene(replace(exchange, mood=mood), memories, notes, opening)
+        answered = decision.line and exchange.did and not (ticket.law or written.endswith("?"))
+        afterword = "" if not answered else "advice" if decision.rejection is None else "warning"
+        scene = Scene(replace(exchange, mood=mood), memories, notes, opening, afterword)
         priority: Priority = "high" if urgent else "normal"
         speech = mind.voice.speak(language, scene, priority, 1 if decision.line else 2)
         ticket.track(speech.job)

@@ -103,11 +103,12 @@ class Voice:
             budget, sentences = float("inf"), 0
         cached = scheduler.cached(self._client.sequence)
         fitted = self._writer(language).fit(history, scene, cached, budget)
+        samples = self._spec.persona.sample_lines[:3]
         sampling = Sampling(
             max_tokens=REPLY_TOKENS if sentences else language.engine.context_tokens,
             temperature=_TEMPERATURE,
             spoken=True,
-            avoid=" ".join([*(exchange.said for exchange in history[-2:]), scene.opening]),
+            avoid=" ".join([*samples, *(each.said for each in history[-2:]), scene.opening]),
         )
 
         def cut(output: str) -> tuple[str, bool]:

@@ -107,3 +107,15 @@ def test_any_line_ranks_every_action_once(line):
     ranked = Matcher(ACTIONS, None).rank(line, ACTIONS, Facts({}, {}))
     assert sorted(found.type for found in ranked) == sorted(spec.type for spec in ACTIONS)
     assert all(0 <= found.score <= 1 for found in ranked)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("Will you sell me a rope?", "BUY"), ("Would you buy my rope?", "SELL")],
+)
+def test_word_order_tells_buying_from_selling(embedder, line, expected):
+    actions = [
+        ActionSpec(type="BUY", examples=["Sell me a rope", "I'll buy a rope", "Can I have one?"]),
+        ActionSpec(type="SELL", examples=["I want to sell my rope", "Will you buy my rope?"]),
+    ]
+    assert Matcher(actions, embedder).rank(line, actions, Facts({}, {}))[0].type == expected

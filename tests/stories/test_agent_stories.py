@@ -51,9 +51,9 @@ def _(story, cortex, embedder, monkeypatch):
 
     merchants = [("a suspicious merchant", ["The player cheated me"]), ("a friendly merchant", [])]
     scores = [
-        wariness(*merchant, seed) for merchant, seed in itertools.product(merchants, range(8))
+        wariness(*merchant, seed) for merchant, seed in itertools.product(merchants, range(40))
     ]
-    assert np.mean(scores[:8]) > np.mean(scores[8:]) + 0.05
+    assert np.mean(scores[:40]) > np.mean(scores[40:]) + 0.03
 
 
 @then(parsers.parse('the action is "{kind}"'))

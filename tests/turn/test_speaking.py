@@ -170,3 +170,9 @@ def test_a_second_turn_reads_only_what_is_new(cortex):
 )
 def test_a_line_ends_at_its_quote_or_its_second_sentence(output, said, over):
     assert spoken_part(output, 2) == (said, over)
+
+
+def test_a_written_line_is_said_whole_and_the_model_adds_to_it(merchant, cortex):
+    reply = merchant(cortex).process("I'll take 3 ropes")
+    assert reply.dialogue.startswith("You cannot pay. ")
+    assert reply.thought.prompt.endswith('Borin adds a word of warning: "')
