@@ -1,15 +1,12 @@
 extends Node
 ## Plays the demo's scripted visit, and reports the turns' timings and the main thread's cost.
 
+const FrameMeter := preload("frame_meter.gd")
 const Visit := preload("res://demo_project/visit/visit.gd")
 
 ## Time that is burnt in each frame, to stand for a heavier game.
 var _busy_usec := 0
-var _step_began := 0
-## For each frame, milliseconds in the autoload, and in the whole process step.
-var _autoload: Array[float] = []
-var _step: Array[float] = []
-var _autoload_mid_turn: Array[float] = []
+var _meter := FrameMeter.new()
 
 @onready var _visit: Visit = $Visit
 
@@ -18,27 +15,17 @@ func _ready() -> void:
 	for argument in OS.get_cmdline_user_args():
 		if argument.begins_with("--busy-ms="):
 			_busy_usec = argument.get_slice("=", 1).to_int() * 1000
-	process_priority = -1000
-	Forboc._hub.set_process(false)
+	add_child(_meter)
+	for npc in _visit.town.npcs:
+		_meter.watch(npc.agent, npc)
+	get_tree().process_frame.connect(_burn)
 	_visit.finished.connect(_report)
 
 
-func _process(delta: float) -> void:
+func _burn() -> void:
 	var until := Time.get_ticks_usec() + _busy_usec
 	while Time.get_ticks_usec() < until:
 		pass
-	var mid_turn: bool = not Forboc._hub.listeners.is_empty()
-	_step_began = Time.get_ticks_usec()
-	Forboc._hub._process(delta)
-	_autoload.append(_elapsed())
-	if mid_turn:
-		_autoload_mid_turn.append(_autoload.back())
-	# The newest timer fires last: after all nodes, deferred calls and the visit's own timers.
-	get_tree().create_timer(0.0).timeout.connect(func() -> void: _step.append(_elapsed()))
-
-
-func _elapsed() -> float:
-	return (Time.get_ticks_usec() - _step_began) / 1000.0
 
 
 func _report() -> void:
@@ -53,9 +40,9 @@ func _report() -> void:
 	var overlapped := turns.filter(func(turn: Dictionary) -> bool: return turn.overlapped)
 	_row("action, % of its turn", turns.map(share))
 	_row("the same, while another NPC speaks", overlapped.map(share))
-	_row("autoload, ms a frame", _autoload)
-	_row("the same, during turns", _autoload_mid_turn)
-	_row("whole process step with the demo, ms a frame", _step)
+	_row("addon, ms a frame", _meter.addon)
+	_row("the same, during turns", _meter.addon_mid_turn)
+	_row("whole process step with the demo, ms a frame", _meter.step)
 
 
 func _row(label: String, values: Array) -> void:

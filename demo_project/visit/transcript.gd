@@ -28,6 +28,8 @@ func record(agent: ForbocAgent, heard: String, expected: String, turn: Callable)
 		event.disconnect(marks[event])
 	entry.merge({"said": reply.dialogue, "action": reply.action.type, "error": reply.error})
 	turns.append(entry)
+	# Printing is slow, so it is kept out of the addon's share of the frame.
+	await agent.get_tree().process_frame
 	print("\n  %s\n  %s: %s" % [heard, entry.who, reply.dialogue])
 	var refusal := " (refused: %s)" % reply.rejection.reason if reply.rejection else ""
 	var times := PackedStringArray()

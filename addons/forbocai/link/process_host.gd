@@ -12,7 +12,9 @@ var _waiting := Semaphore.new()
 var _outbox: Array[Dictionary] = []
 var _inbox: Array[Dictionary] = []
 var _log := ""
-var _killed := false
+var _ending := Mutex.new()
+var _ended := false
+var _killer := Thread.new()
 var _thread := Thread.new()
 
 
@@ -41,12 +43,10 @@ func is_over() -> bool:
 	return not _thread.is_alive() and _inbox.is_empty()
 
 
+## Ends the process. That means waiting for the system, so a thread does it.
 func kill() -> void:
-	_mutex.lock()
-	if pid > 0 and not _killed and OS.is_process_running(pid):
-		OS.kill(pid)
-	_killed = pid > 0
-	_mutex.unlock()
+	if pid > 0 and not _killer.is_started():
+		_killer.start(_end_process)
 
 
 ## Lets the core finish the writes that it was sent, ends it, and returns its last complaint.
@@ -58,6 +58,8 @@ func stop() -> String:
 			kill()
 		OS.delay_msec(2)
 	_thread.wait_to_finish()
+	if _killer.is_started():
+		_killer.wait_to_finish()
 	return _log.strip_edges().get_slice("\n", _log.strip_edges().count("\n"))
 
 
@@ -74,8 +76,16 @@ func _run(python: String) -> void:
 	logger.start(_read_log.bind(pipes.stderr))
 	_write(pipes.stdio)
 	reader.wait_to_finish()
-	kill()
+	_end_process()
 	logger.wait_to_finish()
+
+
+func _end_process() -> void:
+	_ending.lock()
+	if not _ended and OS.is_process_running(pid):
+		OS.kill(pid)
+	_ended = true
+	_ending.unlock()
 
 
 func _write(pipe: FileAccess) -> void:
