@@ -90,7 +90,11 @@ func _end_process() -> void:
 
 func _write(pipe: FileAccess) -> void:
 	while true:
-		_waiting.wait()
+		if not _waiting.try_wait():
+			_waiting.wait()
+			# With few cores, this thread wakes in the main thread's place. It steps aside, and lets
+			# that finish its scripts first.
+			OS.delay_msec(1)
 		_mutex.lock()
 		var message: Dictionary = _outbox.pop_front()
 		_mutex.unlock()
