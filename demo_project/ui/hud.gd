@@ -14,11 +14,13 @@ var _player: Player
 @onready var _items: HBoxContainer = %Items
 @onready var _messages: VBoxContainer = %Messages
 @onready var _status: Label = %Status
+@onready var _hints: Label = $Screen/Hints
 @onready var _paused: ColorRect = %Paused
 
 
 func _process(_delta: float) -> void:
 	_paused.visible = get_tree().paused
+	_hints.visible = _player == null or _player.controls_enabled
 
 
 func _unhandled_input(event: InputEvent) -> void:

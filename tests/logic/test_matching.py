@@ -115,7 +115,9 @@ def test_any_line_ranks_every_action_once(line):
 )
 def test_word_order_tells_buying_from_selling(embedder, line, expected):
     actions = [
-        ActionSpec(type="BUY", examples=["Sell me a rope", "I'll buy a rope", "Can I have a rope?"]),
+        ActionSpec(
+            type="BUY", examples=["Sell me a rope", "I'll buy a rope", "Can I have a rope?"]
+        ),
         ActionSpec(type="SELL", examples=["I want to sell my rope", "Will you buy my rope?"]),
     ]
     assert Matcher(actions, embedder).rank(line, actions, Facts({}, {}))[0].type == expected
