@@ -63,6 +63,9 @@ const _THOUGHTS_KEPT := 100
 	set(value):
 		laws = value
 		update_configuration_warnings()
+## Stands in for your game's context in the editor: in the tester, in Talk, and to catch misspelt
+## keys. The running game does not read it.
+@export var sample_context := {}
 ## More rules for its actions. If this is not set, a [ForbocBridge] child is used.
 @export var bridge: ForbocBridge
 ## How its memories are kept. If this is not set, it keeps 1,000 and none fade.
@@ -257,7 +260,7 @@ func _definition() -> Dictionary:
 func _fields_of(resources: Array) -> Array[Dictionary]:
 	var listed: Array[Dictionary] = []
 	for resource: Resource in resources:
-		if resource:
+		if resource and resource.enabled:
 			listed.append(resource._fields())
 	return listed
 

@@ -97,6 +97,6 @@ func _answer(action: ForbocAgentAction, context: Dictionary) -> Variant:
 func _fields() -> Dictionary:
 	var listed: Array[Dictionary] = []
 	for rule in rules:
-		if rule:
+		if rule and rule.enabled:
 			listed.append(rule._fields())
 	return {"rules": listed, "strictMode": strict_mode}

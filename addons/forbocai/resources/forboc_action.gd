@@ -7,6 +7,8 @@ extends Resource
 ## Conditions are written as in GDScript, such as [code]playerGold >= item.price[/code]. They read
 ## the action's parameters, the context and the agent's state.
 
+## Turn it off to try the agent without this action.
+@export var enabled := true
 ## The name that the game gets in [member ForbocAgentAction.type], such as "TRADE".
 @export var type := ""
 ## What it does, in a few words.

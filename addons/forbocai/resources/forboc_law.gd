@@ -9,6 +9,8 @@ extends Resource
 
 const _PRESET: PackedStringArray = ["self_preservation", "retaliation", "default"]
 
+## Turn it off to try the agent without this law.
+@export var enabled := true
 ## What the law is called in thoughts.
 @export var name := ""
 ## When the law holds, such as [code]hp < 15[/code]. Leave it empty for always. An observed

@@ -13,6 +13,8 @@ const _USED: Dictionary[String, Array] = {
 	"resources": ["key", "amount"],
 }
 
+## Turn it off to try the agent without this rule.
+@export var enabled := true
 ## What is checked: that [member require] holds, that the item is owned, that the target exists,
 ## that the position is within bounds, or that there is enough of a resource.
 @export_enum("condition", "ownership", "target_exists", "coordinates", "resources")

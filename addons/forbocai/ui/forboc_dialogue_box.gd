@@ -16,6 +16,8 @@ const _Suggestions := preload("suggestion_list.gd")
 const _LINE_CHARS := 1000
 const _THINKING := "· · ·"
 
+## An agent to talk to as soon as the scene starts, with no code.
+@export var start_with: ForbocAgent
 ## Whether to offer lines to pick. A gamepad needs them.
 @export var show_suggestions := true
 ## The hint in the empty text field.
@@ -40,6 +42,8 @@ func _ready() -> void:
 	_place_if_unplaced()
 	_build()
 	visible = _agent != null
+	if start_with:
+		open.call_deferred(start_with)
 
 
 func _input(event: InputEvent) -> void:
