@@ -1,12 +1,14 @@
 """The public Agent: a persona, its state and memory, and its turns."""
 
 import logging
+import os
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Literal, Self, get_args
 
+from .cards import read_card
 from .cortex.cortex import Cortex
 from .logic.bridge import Bridge
 from .memory.store import MemoryStore
@@ -80,6 +82,40 @@ class Agent:
         mind = world._join(spec, bridge or Bridge(), cortex._runtime)
         mind.prepare()
         return cls(mind, world, cortex)
+
+    @classmethod
+    def from_card(
+        cls,
+        path: str | os.PathLike[str],
+        cortex: Cortex | None = None,
+        initial_state: Mapping[str, Any] | None = None,
+        actions: Iterable[ActionSpec] = (),
+        *,
+        laws: Iterable[Law] | None = None,
+        bridge: Bridge | None = None,
+        memory: MemoryConfig | None = None,
+        id: str | None = None,
+        world: World | None = None,
+    ) -> Self:
+        """Do as `create` does, with the persona of a character card in a JSON or PNG file.
+
+        What was moved, cut or left out to fit the Cortex's context is logged as warnings.
+        """
+        cortex = cortex or Cortex.init(None, embedding_model=None)
+        card = read_card(path, context_tokens=cortex._runtime.settings.context_tokens)
+        for note in card.notes:
+            _log.warning("%s: %s", os.fspath(path), note)
+        return cls.create(
+            cortex,
+            card.persona,
+            initial_state,
+            actions,
+            laws=laws,
+            bridge=bridge,
+            memory=memory,
+            id=id,
+            world=world,
+        )
 
     @property
     def id(self) -> str:
