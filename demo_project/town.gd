@@ -6,6 +6,7 @@ const Npc := preload("res://demo_project/actors/npc.gd")
 const Merchant := preload("res://demo_project/actors/merchant.gd")
 const Guard := preload("res://demo_project/actors/guard.gd")
 const Companion := preload("res://demo_project/actors/companion.gd")
+const Innkeeper := preload("res://demo_project/actors/innkeeper.gd")
 const Gate := preload("res://demo_project/props/gate.gd")
 const Hud := preload("res://demo_project/ui/hud.gd")
 const Saves := preload("res://demo_project/saves.gd")
@@ -21,6 +22,7 @@ var npcs: Array[Npc] = []
 @onready var merchant: Merchant = $Merchant
 @onready var guard: Guard = $Guard
 @onready var companion: Companion = $Companion
+@onready var innkeeper: Innkeeper = $Innkeeper
 @onready var gate: Gate = $Gate
 @onready var hud: Hud = $Hud
 @onready var dialogue: ForbocDialogueBox = $Overlay/DialogueBox
@@ -35,12 +37,15 @@ func _ready() -> void:
 			ProjectSettings.set_setting(
 				"forboc/limits/timeout_ms", argument.get_slice("=", 1).to_int()
 			)
-	npcs = [merchant, guard, companion]
+	npcs = [merchant, guard, companion, innkeeper]
 	for npc in npcs:
 		npc.player = player
 	guard.gate = gate
 	merchant.is_fighting = func() -> bool: return companion.stance == Companion.Stance.FIGHTING
 	hud.watch(player)
+	innkeeper.announced.connect(hud.notify)
+	innkeeper.agent.state_changed.connect(_show_quest.unbind(1))
+	_show_quest()
 	gate.passed.connect(hud.notify.bind("You have left Harrowgate"))
 	player.talk_requested.connect(talk_to)
 	dialogue.closed.connect(_on_dialogue_closed)
@@ -62,7 +67,7 @@ func talk_to(npc: Npc) -> void:
 ## Returns the game's own share of a save. The agents' share is Forboc's to keep.
 func to_dict() -> Dictionary:
 	var actors := {}
-	for actor: Player.Actor in [player, merchant, guard, companion]:
+	for actor: Player.Actor in [player, merchant, guard, companion, innkeeper]:
 		actors[actor.name] = {"hp": actor.hp, "x": actor.position.x, "y": actor.position.y}
 	return {
 		"actors": actors,
@@ -72,14 +77,15 @@ func to_dict() -> Dictionary:
 	}
 
 
-## Puts the town as [method to_dict] found it.
+## Puts the town as [method to_dict] found it. Anyone whom the save lacks is left unhurt.
 func load_dict(data: Dictionary) -> void:
 	dialogue.close()
 	companion.stay()
-	for actor: Player.Actor in [player, merchant, guard, companion]:
-		var saved: Dictionary = data.actors[actor.name]
-		actor.hp = int(saved.hp)
-		actor.position = Vector2(saved.x, saved.y)
+	for actor: Player.Actor in [player, merchant, guard, companion, innkeeper]:
+		var saved: Dictionary = data.actors.get(actor.name, {})
+		actor.hp = int(saved.get("hp", actor.max_hp))
+		if saved:
+			actor.position = Vector2(saved.x, saved.y)
 	player.inventory.load_dict(data.bag)
 	merchant.inventory.load_dict(data.stall)
 	gate.is_open = data.gate_open
@@ -89,6 +95,10 @@ func _on_dialogue_closed() -> void:
 	player.controls_enabled = true
 	for npc in npcs:
 		npc.in_conversation = false
+
+
+func _show_quest() -> void:
+	hud.set_quest(innkeeper.journal())
 
 
 func _show_mode(mode: String) -> void:

@@ -1,5 +1,5 @@
 extends CanvasLayer
-## The player's health and belongings, short messages and the pause overlay.
+## The player's health, belongings and quest, short messages and the pause overlay.
 
 const Player := preload("res://demo_project/actors/player.gd")
 const ItemSlot := preload("res://demo_project/ui/item_slot.gd")
@@ -12,6 +12,7 @@ var _player: Player
 @onready var _health_text: Label = %HealthText
 @onready var _gold: Label = %Gold
 @onready var _items: HBoxContainer = %Items
+@onready var _quest: Label = %Quest
 @onready var _messages: VBoxContainer = %Messages
 @onready var _status: Label = %Status
 @onready var _hints: Label = $Screen/Hints
@@ -42,6 +43,12 @@ func watch(player: Player) -> void:
 func set_status(text: String) -> void:
 	_status.text = text
 	_status.visible = not text.is_empty()
+
+
+## Shows [param text] under the player's belongings. Empty text hides it.
+func set_quest(text: String) -> void:
+	_quest.text = text
+	_quest.visible = not text.is_empty()
 
 
 ## Shows [param text] for a few seconds.

@@ -102,6 +102,29 @@ func _leave_town() -> void:
 	transcript.check(town.gate.is_open, "the gate is open")
 
 
+func _run_errand() -> void:
+	var marta := town.innkeeper
+	var bag := town.player.inventory
+	await _visit(marta, "The innkeeper")
+	await _say("Is there any work going?", "OFFER_QUEST")
+	await _say("No, I don't have the time.", "DECLINE_QUEST")
+	transcript.check(marta.stage() == marta.Stage.NOT_OFFERED, "the offer is withdrawn")
+	await _say("Do you need any help?", "OFFER_QUEST")
+	transcript.check(marta.stage() == marta.Stage.OFFERED, "the quest is offered")
+	await _say("Yes, I can do that.", "ACCEPT_QUEST")
+	await _say("Where would I get one?", "QUEST_HINT")
+	await _say("I have your lantern right here.", "CONDITION_NOT_MET")
+	transcript.check(marta.stage() == marta.Stage.ACCEPTED, "a lie does not end the quest")
+	await _visit(town.merchant, "The merchant, for a lantern")
+	await _say("I'd like a lantern.", "TRADE")
+	var paid := bag.gold + marta.REWARD
+	await _visit(marta, "The innkeeper, with the lantern")
+	await _say("I have your lantern right here.", "TURN_IN")
+	transcript.check(marta.stage() == marta.Stage.DONE, "the quest is done")
+	await _say("I want the reward again.", "CONDITION_NOT_MET")
+	transcript.check(bag.gold == paid and not bag.count("lantern"), "she took it, and paid once")
+
+
 func _tell_tales() -> void:
 	await _visit(town.companion, "The companion, until her context overflows")
 	await _say("Come with me, Wren.", "FOLLOW")
