@@ -25,7 +25,7 @@ def test_the_merchant_sells_only_what_the_player_can_pay_for(converse):
         ("Three torches, please", SAMPLE, "TRADE", "Sold, for 9 gold."),
         ("Sell me two potions", SAMPLE, "no TRADE", "No. That costs 24 gold"),
         ("Good day to you", SAMPLE, "SPEAK", ""),
-        ("Anything for sale today?", NOTHING, "SHOW_WARES", "I have torches"),
+        ("Anything for sale today?", NOTHING, "SHOW_WARES", "For sale today: torch, potion,"),
         ("How much do you want for a potion?", NOTHING, "QUOTE", "The potion costs 12 gold."),
         ("I'd like a torch", NOTHING, "no TRADE", "No. That costs 3 gold"),
         ("I'd like a torch", {"playerGold": 9, "inCombat": True}, "no TRADE", "Not now!"),
