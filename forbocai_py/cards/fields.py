@@ -1,5 +1,6 @@
 """The fields that we read from a card, in all three versions."""
 
+import re
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,12 +16,14 @@ _SPECS = ("chara_card_v2", "chara_card_v3")
 _NEWEST = 3.0
 # A name and a description are not enough: any package manifest has those.
 _V1_MARKS = frozenset({"personality", "scenario", "first_mes", "mes_example"})
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def _tidy(value: object) -> object:
     if not isinstance(value, str):
         return value
-    return unicodedata.normalize("NFC", "\n".join(limits.clean(value).splitlines())).strip()
+    text = _UNPRINTABLE.sub("", "\n".join(limits.clean(value).splitlines()))
+    return unicodedata.normalize("NFC", text).strip()
 
 
 _Text = Annotated[str, BeforeValidator(_tidy)]

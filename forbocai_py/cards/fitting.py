@@ -18,8 +18,8 @@ _TOPIC_CHARS = 30
 
 
 def tokens(text: str) -> int:
-    """Estimate on the high side: a small English model spends a token on each byte beyond ASCII."""
-    plain = len(text.encode("ascii", errors="ignore"))
+    """Estimate on the high side: small models spend a token on a digit, or a byte beyond ASCII."""
+    plain = sum(char.isascii() and not char.isdigit() for char in text)
     return math.ceil(plain / _ASCII_PER_TOKEN) + len(text.encode()) - plain
 
 
