@@ -7,6 +7,7 @@ import typer
 
 from ..protocol.errors import ForbocError
 from .chat import chat
+from .check import check
 from .doctor import doctor
 from .models import models
 from .output import show_error
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (chat, models, doctor):
+for _command in (chat, check, models, doctor):
     app.command()(_command)
 
 
