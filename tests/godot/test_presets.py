@@ -70,7 +70,7 @@ def test_the_quest_giver_goes_by_stages_and_pays_once(converse):
         ("No, I don't have the time", NOTHING, "DECLINE_QUEST", "A pity."),
         ("Hello again", NOTHING, "SPEAK", ""),
         ("Do you need any help?", SAMPLE, "OFFER_QUEST", "Goblins stole"),
-        ("Yes, I can do that", SAMPLE, "ACCEPT_QUEST", "Thank you."),
+        ("I'll find your amulet", SAMPLE, "ACCEPT_QUEST", "Thank you."),
         ("Where did the goblins go?", SAMPLE, "QUEST_HINT", "The goblins camp"),
         ("I have your amulet right here", SAMPLE, "no TURN_IN", "No. The reward is for"),
         ("I have your amulet right here", NOTHING, "no TURN_IN", "No. The reward is for"),
