@@ -232,6 +232,8 @@ class Agent:
     def _conclude(self, response: Response, *, announce: bool) -> None:
         self._thoughts.append(response.thought)
         self._emit("thought_emitted", response.thought)
+        for fault in response.thought.faults:
+            self._emit("failed", fault.code, fault.message)
         if response.error and response.error not in STOPS:
             self._emit("failed", response.error, response.error_message)
         if announce:

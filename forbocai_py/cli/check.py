@@ -43,7 +43,7 @@ def check(
 
 def _godot(chosen: str | None) -> str:
     if chosen is None:
-        return checks.godot().partition(" at ")[2]
+        return checks.find_godot()[0]
     if checks._godot_version(chosen) < checks.OLDEST_GODOT:
         wanted = "Godot {}.{} or later".format(*checks.OLDEST_GODOT)
         raise ForbocError(

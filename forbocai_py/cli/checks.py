@@ -84,7 +84,13 @@ def models() -> str:
 
 
 def godot() -> str:
-    """Find a Godot that is new enough, where the set-up script would."""
+    """Say which Godot would be used."""
+    program, version = find_godot()
+    return f"{version[0]}.{version[1]} at {program}"
+
+
+def find_godot() -> tuple[str, tuple[int, int]]:
+    """Find a Godot that is new enough, where the set-up script would, and give its version."""
     if chosen := os.environ.get("GODOT"):
         programs: list[str | Path] = [chosen]
     else:
@@ -93,7 +99,7 @@ def godot() -> str:
         programs = ["godot", "godot4", *(path for p in patterns for path in installed.glob(p))]
     for program in programs:
         if (version := _godot_version(program)) >= OLDEST_GODOT:
-            return f"{version[0]}.{version[1]} at {shutil.which(program)}"
+            return str(shutil.which(program)), version
     wanted = "Godot {}.{} or later".format(*OLDEST_GODOT)
     raise ForbocError(
         "godot_not_found",

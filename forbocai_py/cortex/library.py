@@ -32,34 +32,53 @@ OnProgress = Callable[[Progress], None]
 
 def model_file(model: str | os.PathLike[str], progress: OnProgress) -> Path:
     """Return the GGUF file for `model`, fetching it if it is not cached."""
+    target, fetch = _locate(model, progress)
+    with file_errors(target):
+        if not target.is_file():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(target.with_suffix(".lock")):
+                if not target.is_file():
+                    fetch()
+    return target
+
+
+def cached_file(model: str) -> Path:
+    """Return the file for `model` without fetching anything."""
+    target, _fetch = _locate(model, lambda _progress: None)
+    if not os.path.isfile(target):  # noqa: PTH113 (Path.is_file raises if it may not look)
+        raise ForbocError("model_not_cached", f"{model} is not downloaded yet.", "Download it.")
+    return target
+
+
+def delete(model: str) -> None:
+    """Remove a fetched model. A user's own file is never removed."""
+    target, _fetch = _locate(model, lambda _progress: None)
+    if target.parent != catalogue.models_folder():
+        raise ForbocError("invalid_input", f"{target} is not a download.", "Remove it yourself.")
+    with file_errors(target):
+        target.unlink(missing_ok=True)
+
+
+def _locate(model: str | os.PathLike[str], progress: OnProgress) -> tuple[Path, Callable[[], None]]:
+    """Return where `model` is kept, and what fetches it."""
     name = os.fspath(model)
     if entry := catalogue.ENTRIES.get(name.strip().lower()):
         source = _Source(entry.name, entry.repo, entry.revision, progress)
-        return _cached(entry.path, lambda: source.build(entry.path, entry.quantisation))
+        return entry.path, lambda: source.build(entry.path, entry.quantisation)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on ~nobody)
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-        return path
+        return path, lambda: None
     hub_name = _HUB_NAME.fullmatch(name) if isinstance(model, str) else None
     if hub_name and not os.path.isdir(name.partition("/")[0]):  # noqa: PTH112
         target = catalogue.models_folder() / f"{name.replace('/', '--').removesuffix('.gguf')}.gguf"
         source = _Source(name, hub_name[1], "main", progress)
-        return _cached(target, lambda: source.fetch(target, hub_name[2]))
+        return target, lambda: source.fetch(target, hub_name[2])
     known = ", ".join(info.name for info in catalogue.list_models())
     raise ForbocError(
         "model_not_found",
         f"There is no model named '{name}', and no such file.",
         f"Use one of {known}, the path of a GGUF file, or a hub name such as owner/repository.",
     )
-
-
-def _cached(target: Path, make: Callable[[], None]) -> Path:
-    with file_errors(target):
-        if not target.is_file():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(target.with_suffix(".lock")):
-                if not target.is_file():
-                    make()
-    return target
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..protocol.errors import ForbocError, file_errors
+from ..protocol.errors import ForbocError, closed, file_errors
 from . import machine
 
 _log = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ def quantise(source: Path, target: Path, quantisation: str) -> Path:
 class NativeModel:
     """A GGUF file's weights and vocabulary, with one context to run them in."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, vocab_only: bool = False) -> None:
         with file_errors(path), path.open("rb") as file:
             if file.read(4) != b"GGUF":
                 raise ForbocError(
@@ -105,8 +105,10 @@ class NativeModel:
                 )
         self.path = path
         self.llama = llama = api()
-        machine.require_memory(path.stat().st_size + _WORKING_MEMORY, path.name)
+        weights = 0 if vocab_only else path.stat().st_size
+        machine.require_memory(weights + _WORKING_MEMORY, path.name)
         params = llama.llama_model_default_params()
+        params.vocab_only = vocab_only
         params.n_gpu_layers = 0
         # Weights are repacked for the CPU as they load, so a mapped file would be a second copy.
         params.load_mode = llama.LLAMA_LOAD_MODE_NONE
@@ -133,6 +135,8 @@ class NativeModel:
 
     def tokenize(self, text: str, *, add_ends: bool = False) -> list[int]:
         """Return the tokens of `text`, which is never read as control tokens."""
+        if not self.model:
+            raise closed()
         data = text.encode()
         tokens = (ctypes.c_int32 * (3 * len(data) + 8))()
         count = self.llama.llama_tokenize(

@@ -1,4 +1,4 @@
-"""Serve one game over standard input and output, until it closes them or ends."""
+"""Serve one game or editor over standard input and output, until it closes them or ends."""
 
 import logging
 import os
@@ -26,7 +26,7 @@ def _end_with(game: psutil.Process) -> None:
 
 
 def main() -> None:
-    """Run the core. The argument is the game's process id."""
+    """Run the core. The arguments are Godot's process id, and "game" or "editor"."""
     # Native code may print: only the protocol gets the real standard output.
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -36,9 +36,14 @@ def main() -> None:
     game = psutil.Process(int(sys.argv[1]))
     threading.Thread(target=_end_with, args=(game,), daemon=True).start()
     server = Server(output)
-    session = Session(server, game)
-    server.serve(sys.stdin.buffer, session.methods())
-    session.close()
+    if sys.argv[2] == "editor":
+        from .studio.studio import Studio
+
+        server.serve(sys.stdin.buffer, Studio(server).methods())
+    else:
+        session = Session(server, game)
+        server.serve(sys.stdin.buffer, session.methods())
+        session.close()
     # A model may be in the middle of loading, which cannot be stopped.
     os._exit(0)
 

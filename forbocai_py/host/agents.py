@@ -6,32 +6,19 @@ from contextlib import suppress
 from typing import Any
 
 from ..cortex.runtime import Runtime
-from ..logic.bridge import Bridge
 from ..logic.effects import Change
 from ..memory.record import Record
 from ..protocol import limits
-from ..protocol.definitions import AgentSpec, Rule
 from ..protocol.errors import ForbocError, cancelled
 from ..protocol.messages import AgentAction, Directive
 from ..turn.cue import Cue
-from ..turn.mind import Mind, commit, faults
+from ..turn.mind import Mind, commit
 from ..turn.override import Override, override
 from ..turn.turn import Overruled, Stale, Turn
 from ..world import World
+from .definitions import bridge_from, define
 from .rpc import Later, Params, Server
 from .stage import RemoteStage
-
-
-def _bridge(fields: Params) -> tuple[Bridge, list[ForbocError]]:
-    """A rule with a mistake is kept, and refuses what it applies to: a typo opens no gate."""
-    bridge, mistakes = Bridge(strict_mode=bool(fields.get("strictMode"))), []
-    for rule in map(Rule._of, fields.get("rules", [])):
-        try:
-            bridge.add_rule(rule)
-        except ForbocError as mistake:
-            mistakes.append(mistake)
-            bridge._rules.append(rule)
-    return bridge, mistakes
 
 
 def _context(params: Params) -> dict[str, Any]:
@@ -41,8 +28,9 @@ def _context(params: Params) -> dict[str, Any]:
 class Agents:
     """Each method takes a message's parameters. Only `Later` work runs off the request thread."""
 
-    def __init__(self, server: Server, world: World, runtime: Runtime) -> None:
+    def __init__(self, server: Server, world: World, runtime: Runtime, *, traced: bool) -> None:
         self._server = server
+        self._traced = traced
         self._world = world
         self._runtime = runtime
         self._broken: dict[str, ForbocError] = {}
@@ -57,20 +45,15 @@ class Agents:
     def attach(self, params: Params) -> object:
         agent_id = params["agent"]
         try:
-            spec = AgentSpec._of({"id": agent_id, **params["spec"]})
-            bridge, mistakes = _bridge(params["bridge"])
-            if mind := self._world._minds.get(agent_id):
-                mind.define(spec, bridge)
-                mind.enter()
-            else:
-                mind = self._world._join(spec, bridge, self._runtime)
+            mind, found = define(self._world, self._runtime, params)
         except ForbocError as error:
             self._broken[agent_id] = error
             raise
         self._broken.pop(agent_id, None)
+        if self._traced:
+            mind.watcher = lambda news: self._server.notify("trace", **news)
         mind.hold(bool(params.get("held")))
         self._prepare(mind)
-        found = [*faults(spec), *mistakes]
         return {
             "state": mind.record.state,
             "faults": [{"code": fault.code, "message": fault.message} for fault in found],
@@ -85,6 +68,9 @@ class Agents:
 
     def anticipate(self, params: Params) -> None:
         self._prepare(self._mind(params), evict=True)
+
+    def state(self, params: Params) -> object:
+        return self._mind(params).record.state
 
     def set_state(self, params: Params) -> object:
         return {"state": self._mind(params).set_state(params["state"])}
@@ -108,11 +94,23 @@ class Agents:
 
         return Later(work)
 
+    def memories(self, params: Params) -> object:
+        memory = self._mind(params).memory
+        latest = memory._select("ORDER BY timestamp DESC, id DESC LIMIT ?", params["limit"])
+        return [each.to_dict() for each in latest]
+
+    def revise(self, params: Params) -> object:
+        memory = self._mind(params).memory
+        return memory._revise(params["memory"], params["text"], params["importance"]).to_dict()
+
+    def forget(self, params: Params) -> object:
+        return self._mind(params).memory.forget(params["memory"])
+
     def suggestions(self, params: Params) -> object:
         return [each.to_dict() for each in self._mind(params).suggestions(_context(params))]
 
     def validate(self, params: Params) -> object:
-        bridge, _ = _bridge(params["bridge"])
+        bridge, _ = bridge_from(params["bridge"])
         action = AgentAction._of(params["action"])
         bridge.add_rule(lambda judged, _context: params["answer"] if judged == action else True)
         return bridge.validate(action, _context(params)).to_dict()

@@ -23,6 +23,7 @@ PROTOCOL = 1
 _AGENT_METHODS = (
     *("attach", "detach", "hold", "anticipate", "set_state", "remember", "recall"),
     *("suggestions", "validate", "turn", "commit", "settle", "cancel", "override"),
+    *("state", "memories", "revise", "forget"),
 )
 _OWN_METHODS = ("ping", "list_models", "complete", "limit", "new_game", "save", "load", "delete")
 _COMPLETION_OPTIONS = frozenset(
@@ -88,7 +89,7 @@ class Session:
         runtime.meter.resume(Usage._of(params["usage"]))
         self._world, database = self._open_world(params)
         self._cortex = Cortex(runtime)
-        self._agents = Agents(self._server, self._world, runtime)
+        self._agents = Agents(self._server, self._world, runtime, traced=params["traced"])
         self._unstarted = None
         models = (runtime, params["model"] or None, params["embeddingModel"] or None)
         threading.Thread(target=self._load_models, args=models, daemon=True).start()

@@ -93,11 +93,38 @@ _METHODS: dict[str, Callable[..., Any]] = {
 }
 
 
+class Mistake(ForbocError):
+    """A `fault` in a condition or an effect. `place` is where it starts, if that is known."""
+
+    def __init__(self, source: str, what: str, fault: str, place: int | None) -> None:
+        example = "gold += 5" if what == "effect" else 'hp < 15 and not inventory.has("potion")'
+        cause = f"The {what} `{source}` is wrong: {fault}."
+        super().__init__("invalid_condition", cause, f"Write it like: {example}")
+        self.fault = fault
+        self.place = place
+
+
 def _respell(match: re.Match[str]) -> str:
     token = match[0]
     if keyword.iskeyword(token.removeprefix(".")) and token not in _SYNTAX_WORDS:
         return token + _KEY_MARK
     return _SPELLINGS.get(token, token)
+
+
+def _place(source: str, offset: int) -> int:
+    """Return the place in `source` of an offset in the text that Python parsed."""
+    respelt = _TOKEN.sub(_respell, source)
+    offset += len(respelt) - len(respelt.lstrip())
+    for match in _TOKEN.finditer(source):
+        if offset > match.start():
+            offset = max(match.start(), offset - len(_respell(match)) + len(match[0]))
+    return min(offset, len(source.rstrip()))
+
+
+def place_of_key(source: str, key: str) -> int | None:
+    """Return where `source` first names `key`, outside any string."""
+    named = (match for match in _TOKEN.finditer(source) if match[0].removeprefix(".") == key)
+    return next((match.end() - len(key) for match in named), None)
 
 
 def parse_statement(source: str, what: str) -> ast.stmt:
@@ -108,8 +135,11 @@ def parse_statement(source: str, what: str) -> ast.stmt:
     try:
         statements = ast.parse(text).body
     except SyntaxError as error:
-        rest = text[max(0, (error.offset or 1) - 1) :].replace(_KEY_MARK, "").strip()
-        refuse(source, what, f"{error.msg} at " + (f"'{rest[:20]}'" if rest else "the end"))
+        place = _place(source, error.offset - 1 if error.offset else len(text))
+        rest = source[place:].strip()
+        # Python's own hints are about Python.
+        fault = error.msg.partition(". ")[0].partition(" (")[0].removesuffix(" here")
+        refuse(source, what, f"{fault} at " + (f"'{rest[:20]}'" if rest else "the end"), place)
     except (ValueError, RecursionError, MemoryError):
         refuse(source, what, "it cannot be parsed")
     if len(statements) != 1:
@@ -122,14 +152,9 @@ def parse_statement(source: str, what: str) -> ast.stmt:
     return statements[0]
 
 
-def refuse(source: str, what: str, fault: str) -> NoReturn:
+def refuse(source: str, what: str, fault: str, place: int | None = None) -> NoReturn:
     """Raise the error for a mistake in `source`."""
-    example = "gold += 5" if what == "effect" else 'hp < 15 and not inventory.has("potion")'
-    raise ForbocError(
-        "invalid_condition",
-        f"The {what} `{source}` is wrong: {fault}.",
-        f"Write it like: {example}",
-    )
+    raise Mistake(source, what, fault, place)
 
 
 def path_of(node: ast.AST) -> Path | None:
@@ -158,6 +183,11 @@ class Expression:
         self._what = what
         self._reads: list[tuple[Path, list[float]]] = []
         self._tree = self._lower(node, 0)
+
+    @property
+    def paths(self) -> list[Path]:
+        """The keys of each value that it reads."""
+        return [path for path, _thresholds in self._reads]
 
     def evaluate(self, facts: Facts) -> Any:
         """Return the value. Raises `condition_failed` if the facts have the wrong types."""
@@ -215,7 +245,9 @@ class Expression:
                 return _call(name, *lower(*node.args))
             case ast.Call(func=ast.Attribute(owner, name), keywords=[]) if name in _METHODS:
                 return _call(name, *lower(owner, *node.args))
-        refuse(self.source, self._what, f"`{ast.unparse(node)}` is not supported")
+        parsed = _TOKEN.sub(_respell, self.source).strip().encode()
+        place = _place(self.source, len(parsed[: node.col_offset].decode()))
+        refuse(self.source, self._what, f"`{ast.unparse(node)}` is not supported", place)
 
 
 def _number(node: ast.expr) -> float | None:
@@ -232,13 +264,20 @@ def expression(source: str) -> Expression:
     """Parse `source`, or raise `invalid_condition`. An empty one is true."""
     statement = parse_statement(source if source.strip() else "true", "condition")
     if not isinstance(statement, ast.Expr):
-        refuse(source, "condition", "it must be a test; compare with ==, not =")
+        sign = re.search(r"(?<![=!<>])=(?!=)", source)
+        fault = "it must be a test; compare with ==, not ="
+        refuse(source, "condition", fault, sign.start() if sign else None)
     return Expression(statement.value, source, "condition")
+
+
+def placeholders(line: str) -> list[tuple[int, str]]:
+    """Return the place and the source of each `{placeholder}` in a written line."""
+    return [(match.start(1), match[1]) for match in _PLACEHOLDER.finditer(line)]
 
 
 def check_line(line: str) -> None:
     """Refuse a written line that has a bad `{placeholder}`."""
-    for source in _PLACEHOLDER.findall(line):
+    for _start, source in placeholders(line):
         expression(source)
 
 

@@ -94,6 +94,16 @@ class Facts:
         facts.watches = []
         return facts
 
+    def seen(self) -> dict[str, Any]:
+        """Return each value of the context and state that has been read, by its dotted key."""
+        found: dict[str, Any] = {}
+        for watch in self.watches:
+            value = follow(self.state if watch.source == "state" else self.context, watch.path)
+            key = ".".join(watch.path).removeprefix("worldState.").removeprefix("agentState.")
+            if key not in ("", "context", "speaker") and found.get(key) is None:
+                found[key] = value
+        return found
+
     def merged(self) -> dict[str, Any]:
         """Return the context over the state, as rule callables get it."""
         merged: dict[str, Any] = {"agentState": self.state}

@@ -13,7 +13,7 @@ from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction
 from .facts import Chosen, Facts, is_number
 
-_AMOUNT_NAMES = ("amount", "quantity", "count")
+AMOUNT_NAMES = ("amount", "quantity", "count")
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
@@ -135,6 +135,30 @@ def numbers(line: str) -> list[int | float]:
     return found
 
 
+def count_of(line: str, item: Mention) -> int | float | None:
+    """Return how many of `item` the line asks for. Prices and other counts are left out."""
+    before, after = words.around(line, item.start, item.end)
+    if numbers(" ".join(words.words(before)[-_MOST_NAME_WORDS:])):
+        return next(reversed(numbers(before)), None)
+    after = re.sub(r"\bx(?=\s*\d)", " ", after.casefold())
+    alone = all(numbers(word) for word in words.content(after))
+    priced = not {"for", "at"}.isdisjoint(words.words(after))
+    return next(iter(numbers(after)), None) if alone and not priced else None
+
+
+def singled_out(line: str, choices: list[Choice]) -> Choice | None:
+    """Return the one choice that shares a word with `line`, as an answer to "Which potion?" may."""
+    said = {words.stem(word) for word in words.content(line)}
+    sharing = [
+        choice
+        for choice in choices
+        if said.intersection(
+            map(words.stem, words.words(" ".join([choice.label, *choice.aliases])))
+        )
+    ]
+    return sharing[0] if len(sharing) == 1 else None
+
+
 def phrases(line: str, spec: ActionSpec, *, pointed: bool = False) -> list[str]:
     """Return the runs of words that could name something. `pointed` ones follow "a" or "the"."""
     verbs = {words.stem(word) for word in words.words(spec.type)}
@@ -188,7 +212,7 @@ def check(
 
 def amount_of(values: Mapping[str, Any]) -> float:
     """Return how many of its item an action moves."""
-    return next((values[name] for name in _AMOUNT_NAMES if is_number(values.get(name))), 1)
+    return next((values[name] for name in AMOUNT_NAMES if is_number(values.get(name))), 1)
 
 
 def _typed(parameter: Parameter, value: Any) -> Any:
@@ -208,7 +232,7 @@ def _fits(parameter: Parameter, value: Any) -> bool:
     if not is_number(value) or (parameter.type == "integer" and not isinstance(value, int)):
         return False
     # Buying minus five ropes would pay the player.
-    if parameter.minimum is None and parameter.name in _AMOUNT_NAMES and value <= 0:
+    if parameter.minimum is None and parameter.name in AMOUNT_NAMES and value <= 0:
         return False
     low = -math.inf if parameter.minimum is None else parameter.minimum
     return bool(low <= value <= (math.inf if parameter.maximum is None else parameter.maximum))

@@ -10,6 +10,7 @@ from pydantic import Field
 from ..protocol import limits
 from ..protocol.base import Model, Name, Unit
 from ..protocol.definitions import MemoryConfig
+from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
 from ..protocol.words import content
@@ -110,6 +111,16 @@ class MemoryStore:
         with self._database.transaction() as connection:
             query = "DELETE FROM memories WHERE agent = ? AND id = ? RETURNING id"
             return connection.execute(query, (self._record.number, memory_id)).get is not None
+
+    def _revise(self, memory_id: int, text: str, importance: float) -> Memory:
+        """Put a memory in the place of another, with its type and time."""
+        with self._database.transaction():
+            for old in self._select("AND id = ?", memory_id):
+                self.forget(memory_id)
+                if text == old.text:
+                    return self._add(text, old.type, importance, old.timestamp, old.metadata)
+                return self.store(text, old.type, importance, old.timestamp)
+        raise ForbocError("invalid_input", "The agent no longer has that memory.", "Search again.")
 
     def _add(
         self,

@@ -42,7 +42,7 @@ class Model(BaseModel):
     _error_code: ClassVar[str] = "invalid_input"
 
     def __init__(self, /, **fields: Any) -> None:
-        with explained(type(self).__name__, self._error_code):
+        with explained(type(self).__name__.lstrip("_"), self._error_code):
             super().__init__(**fields)
 
     @classmethod

@@ -87,17 +87,29 @@ class Candidate(Model):
     ruled_out: str = ""
 
 
+class Fault(Model):
+    """A mistake in an agent's definitions that a turn ran into."""
+
+    code: str
+    message: str
+
+
 class Thought(Model):
-    """The trace of one turn, written as each step ran. `timings` are in milliseconds."""
+    """The trace of one turn, written as each step ran. `timings` are in milliseconds.
+
+    `facts` are the values that the rules read, as short JSON text.
+    """
 
     turn_id: str
     agent_id: str
     input: str = ""
     memories: list[Memory] = []
+    facts: dict[str, str] = {}
     directive: Directive | None = None
     candidates: list[Candidate] = []
     verdict: Verdict | None = None
     action: AgentAction | None = None
+    faults: list[Fault] = []
     state_changes: dict[str, Any] = {}
     prompt: str = ""
     raw_output: str = ""

@@ -49,6 +49,12 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.replace("\u2019", "'").casefold())
 
 
+def around(text: str, start: int, end: int) -> tuple[str, str]:
+    """Return what comes before word number `start` of `text`, and what comes from `end` on."""
+    spans = [match.span() for match in _WORD.finditer(text.replace("\u2019", "'"))]
+    return text[: spans[min(start, len(spans) - 1)][0]], text[spans[min(end, len(spans)) - 1][1] :]
+
+
 def stem(word: str) -> str:
     """Return `word` without a plural or possessive ending."""
     for ending, replacement in _ENDINGS:

@@ -12,7 +12,7 @@ from ..logic.matching import Matcher
 from ..logic.refusals import refusal
 from ..protocol.definitions import ActionSpec, AgentSpec
 from ..protocol.errors import ForbocError
-from ..protocol.messages import AgentAction, Candidate, Directive, Verdict
+from ..protocol.messages import AgentAction, Candidate, Directive, Fault, Verdict
 from .arbiter import Pick
 from .cue import Cue
 from .filling import fill
@@ -41,6 +41,14 @@ class Decision:
     def rejection(self) -> Verdict | None:
         """The verdict, if it refused."""
         return None if self.verdict is None or self.verdict.valid else self.verdict
+
+    @property
+    def faults(self) -> list[Fault]:
+        """The conditions, effects and rules that could not be worked out."""
+        found = [Fault(code=fault.code, message=fault.message) for fault in self.ruling.faults]
+        if self.rejection is not None and self.rejection.reason == "RULE_ERROR":
+            found.append(Fault(code="condition_failed", message=self.rejection.message))
+        return found
 
     @property
     def constraints(self) -> dict[str, Any]:
@@ -104,8 +112,11 @@ class Decider:
         else:
             candidates = self.matcher().rank(cue.text, offered, facts)
             request = self._request(cue.text, candidates, offered, facts)
-            unseen = [spec.type for spec in self.spec.actions if spec not in offered]
-            candidates += [Candidate(type=kind, ruled_out="hidden") for kind in unseen]
+            candidates += [
+                Candidate(type=spec.type, ruled_out=f"hidden while `{spec.hidden_when}`")
+                for spec in self.spec.actions
+                if spec not in offered
+            ]
             decision = replace(decision, candidates=candidates)
         return decision if request is None else self._settle(replace(decision, line=""), request)
 
@@ -143,18 +154,22 @@ class Decider:
         likely = [candidate for candidate in candidates if not candidate.ruled_out]
         waiting = self.unfinished
         if waiting and waiting.type in specs and (not likely or likely[0].type == waiting.type):
-            given = self._parameters(line, specs[waiting.type], facts)
+            given = self._parameters(line, specs[waiting.type], facts, answering=True)
             if given.keys() - waiting.payload.keys():
                 return AgentAction(type=waiting.type, payload=waiting.payload | given)
-        if not likely:
+        # A designer's SPEAK action holds the lines that ask for nothing.
+        if not likely or likely[0].type == "SPEAK":
             return None
         # Also on a close call: the default model picks no better there, and takes far longer.
         best = likely[0]
         payload = self._parameters(line, specs[best.type], facts)
         return AgentAction(type=best.type, payload=payload, confidence=min(1.0, best.score))
 
-    def _parameters(self, line: str, spec: ActionSpec, facts: Facts) -> dict[str, Any]:
-        return fill(", ".join(self.matcher().meant(line, spec)), spec, facts, self.pick)
+    def _parameters(
+        self, line: str, spec: ActionSpec, facts: Facts, *, answering: bool = False
+    ) -> dict[str, Any]:
+        meant = ", ".join(self.matcher().meant(line, spec))
+        return fill(meant, spec, facts, self.pick, answering=answering)
 
     def _settle(self, decision: Decision, action: AgentAction) -> Decision:
         outcome = self._judge(decision, action)

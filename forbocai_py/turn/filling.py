@@ -14,14 +14,25 @@ _VAGUE = (
 )
 
 
-def fill(line: str, spec: ActionSpec, facts: Facts, pick: Pick) -> dict[str, Any]:
-    """Return the parameters that `line` gives. Each value is a choice, or comes from the line."""
+def fill(
+    line: str, spec: ActionSpec, facts: Facts, pick: Pick, *, answering: bool = False
+) -> dict[str, Any]:
+    """Return the parameters that `line` gives. Each value is a choice, or comes from the line.
+
+    A line that is `answering` the agent's question may name a choice by any word of its own.
+    """
     values: dict[str, Any] = {}
     numbers = parameters.numbers(line)
     for parameter in spec.parameters:
         value: object
         if parameter.type == "string":
-            value = _text(line, spec, parameter, facts, pick, list(values.values()))
+            known = known_choices(parameter, facts) if answering else None
+            choice = parameters.singled_out(line, known or [])
+            taken = list(values.values())
+            value = choice.id if choice else _text(line, spec, parameter, facts, pick, taken)
+        elif parameter.name in parameters.AMOUNT_NAMES and (item := _item(line, spec, facts)):
+            value = parameters.count_of(line, item)
+            numbers = [number for number in numbers if number != value] or numbers[1:]
         elif parameter.type == "boolean":
             question = f"{parameter.description or words.spoken_name(parameter.name)}?"
             answer = pick(line, question, ["yes", "no"])
@@ -39,6 +50,13 @@ def known_choices(parameter: Parameter, facts: Facts) -> list[Choice] | None:
     if choices is None and parameter.name == "item":
         return [Choice(id=item) for item in dict.fromkeys(facts.state["inventory"]) if item] or None
     return choices
+
+
+def _item(line: str, spec: ActionSpec, facts: Facts) -> parameters.Mention | None:
+    """Return the choice that an amount would count. Whoever is the target is not counted."""
+    counted = (each for each in spec.parameters if each.type == "string" and each.name != "target")
+    named = (parameters.mention(line, known_choices(each, facts) or []) for each in counted)
+    return next(filter(None, named), None)
 
 
 def _text(

@@ -23,6 +23,7 @@ from ..protocol.state import checked_state
 from .cue import Cue
 from .queue import TurnQueue
 from .suggestions import suggest
+from .trace import Watcher
 from .voice import Voice
 
 # Gives the game time and the length of a day, in seconds.
@@ -40,6 +41,7 @@ class Mind:
         self.client = Client(spec.id, f"{spec.id}@{id(self)}", Stopwatch())
         self.queue = TurnQueue()
         self.unfinished: AgentAction | None = None
+        self.watcher: Watcher | None = None
         self._clock = clock
         self._position: Position | None = None
         self._matcher_lock = threading.Lock()
@@ -66,8 +68,12 @@ class Mind:
         self.voice.forget()
         with self.record.database.transaction():
             if self.record.create(checked_state(self.spec.initial_state), self.spec.persistent):
-                for text in filter(str.strip, self.spec.persona.starting_memories):
-                    self.memory.store(text, "knowledge", 0.7)
+                self.learn(self.spec.persona.starting_memories)
+
+    def learn(self, texts: Sequence[str]) -> None:
+        """Store what the persona knows from the start."""
+        for text in filter(str.strip, texts):
+            self.memory.store(text, "knowledge", 0.7)
 
     def prepare(self, *, evict: bool = False) -> None:
         """Do ahead of time what a first turn would wait for."""

@@ -42,7 +42,7 @@ class Overridden(ForbocError):
 
 def override(mind: Mind, turn_id: str, order: Override, context: Mapping[str, Any]) -> Response:
     """Carry out `order`. A line ends every pending turn, and an action the undecided ones."""
-    trace = Trace(turn_id, mind.spec.id)
+    trace = Trace(turn_id, mind.spec.id, "override", mind.watcher)
     trace.add("Overridden by the game")
     action = order.action or AgentAction(type="SPEAK")
     decider = Decider(mind.spec, mind.bridge, mind.matcher, lambda *_question: None)
@@ -58,4 +58,4 @@ def override(mind: Mind, turn_id: str, order: Override, context: Mapping[str, An
             Exchange(did=did, said=clean(order.dialogue)).store(mind.memory)
     trace.committed(decision.state_changes)
     trace.add(order.dialogue and f"Said: {order.dialogue}")
-    return Response(dialogue=order.dialogue, action=action, thought=trace.thought())
+    return trace.respond(dialogue=order.dialogue, action=action)

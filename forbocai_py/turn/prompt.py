@@ -1,5 +1,6 @@
 """Render a turn's prompt from stored data, the changing parts last, within the time allowed."""
 
+import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -54,19 +55,33 @@ def _tail(text: str, chars: int) -> str:
     return text if len(text) <= chars else "..." + text[-chars:].split(" ", 1)[-1]
 
 
+def system_text(persona: Persona, chars: int = sys.maxsize) -> str:
+    """Return what the model is told of `persona`, using about `chars` characters of it at most."""
+    name, about = _clip(persona.display_name, 40), in_world(_clip(persona.description, chars), "")
+    if about.lower().startswith(("a ", "an ", "the ")):
+        about = f"You are {name + ', ' if name else ''}{about[0].lower()}{about[1:]}"
+    elif name:
+        about = f"You are {name}. {about}"
+    parts = [sentence(about), "Stay in character and answer in one or two short spoken sentences."]
+    samples = " ".join(map(quoted, persona.sample_lines[:_SAMPLE_LINES]))
+    if samples and len(persona.description) + len(samples) - 3 * _SAMPLE_LINES < chars:
+        parts.append(f"Your style: {samples}")
+    return " ".join(parts).strip()
+
+
 class Prompter:
     """Writes one agent's prompts for one model."""
 
     def __init__(self, persona: Persona, engine: Engine) -> None:
-        self._engine = engine
+        self.engine = engine
         self._name = _clip(persona.display_name, 40)
-        self._persona = persona
         # A persona may take half of the context.
         chars = len(persona.description) + sum(map(len, persona.sample_lines[:_SAMPLE_LINES])) + 1
-        while chars > _BRIEF_CHARS and self._size(self._system(chars)) > engine.context_tokens // 2:
+        room = engine.context_tokens // 2
+        while chars > _BRIEF_CHARS and self._size(system_text(persona, chars)) > room:
             chars = chars * 3 // 4
-        self._full = self._system(chars)
-        self._brief = self._system(_BRIEF_CHARS)
+        self._full = system_text(persona, chars)
+        self._brief = system_text(persona, _BRIEF_CHARS)
 
     def standing(self, history: Sequence[Exchange]) -> list[Message]:
         """Return the messages that the next prompt will start with."""
@@ -78,8 +93,8 @@ class Prompter:
         """Return the fullest prompt with at most `budget` unread tokens, or else the quickest."""
         fitting = []
         for index, (system, past, present) in enumerate(self._ladder(history, scene)):
-            prompt = self._engine.encode(self._messages(system, past, present), self._lead(scene))
-            if len(prompt.tokens) + REPLY_TOKENS > self._engine.context_tokens:
+            prompt = self.engine.encode(self._messages(system, past, present), self._lead(scene))
+            if len(prompt.tokens) + REPLY_TOKENS > self.engine.context_tokens:
                 continue
             unread = len(prompt.tokens) - shared_prefix(cached, prompt.tokens)
             fitting.append(Fitted(prompt, len(past), len(present.memories), unread, index > 0))
@@ -88,7 +103,7 @@ class Prompter:
         if not fitting:
             raise ForbocError(
                 "input_too_long",
-                f"Even the shortest prompt does not fit {self._engine.context_tokens:,} tokens.",
+                f"Even the shortest prompt does not fit {self.engine.context_tokens:,} tokens.",
                 "Shorten the written line, or raise context_tokens.",
             )
         return min(fitting, key=lambda fitted: fitted.unread)
@@ -112,24 +127,7 @@ class Prompter:
         yield self._brief, (), lean
 
     def _size(self, system: str) -> int:
-        return len(self._engine.encode([Message("system", system), Message("user", "")], "").tokens)
-
-    def _system(self, chars: int) -> str:
-        about = in_world(_clip(self._persona.description, chars), "")
-        if about[:2].lower() == "a " or about.lower().startswith(("an ", "the ")):
-            about = (
-                f"You are {self._name + ', ' if self._name else ''}{about[0].lower()}{about[1:]}"
-            )
-        elif self._name:
-            about = f"You are {self._name}. {about}"
-        parts = [
-            sentence(about),
-            "Stay in character and answer in one or two short spoken sentences.",
-        ]
-        samples = " ".join(map(quoted, self._persona.sample_lines[:_SAMPLE_LINES]))
-        if samples and len(self._persona.description) + len(samples) - 3 * _SAMPLE_LINES < chars:
-            parts.append(f"Your style: {samples}")
-        return " ".join(parts).strip()
+        return len(self.engine.encode([Message("system", system), Message("user", "")], "").tokens)
 
     def _lead(self, scene: Scene) -> str:
         lead = f'{self._label(scene.exchange.mood)}"{scene.opening}'

@@ -18,7 +18,7 @@ _SMALL_TALK = ("Who are you?", "What do you think of me?")
 def suggest(actions: Sequence[ActionSpec], facts: Facts) -> list[Suggestion]:
     """Return a line for each action in sight, or for each of its choices in stock."""
     found: list[Suggestion] = []
-    for spec in visible(actions, facts):
+    for spec in visible([spec for spec in actions if spec.type != "SPEAK"], facts):
         found += [
             Suggestion(text=_line(spec, payload, facts), type=spec.type, payload=payload)
             for payload in _payloads(spec, facts)
@@ -30,7 +30,7 @@ def suggest(actions: Sequence[ActionSpec], facts: Facts) -> list[Suggestion]:
 def line_for(choice: AgentAction, actions: Sequence[ActionSpec], facts: Facts) -> str:
     """Return the words that stand for a picked action in the conversation."""
     spec = next((spec for spec in actions if spec.type == choice.type), None)
-    if spec:
+    if spec and spec.type != "SPEAK":
         return _line(spec, choice.payload, facts)[: limits.LINE_CHARS]
     return str(choice.payload.get("text") or spoken_name(choice.type))[: limits.LINE_CHARS]
 

@@ -1,18 +1,26 @@
 """The Thought, written as each step of a turn runs."""
 
+import json
 import time
+from collections.abc import Callable
 from typing import Any
 
-from ..protocol.messages import Memory, Thought
+from ..protocol.messages import Memory, Response, Thought
 from .decision import Decision
 from .voice import Speech
 from .wording import action_words
+
+# Is told of a turn as it goes, by a dictionary of its `turn` and `agent` and what has changed.
+Watcher = Callable[[dict[str, Any]], None]
+_FACT_CHARS = 120
 
 
 class Trace:
     """Each timing is in milliseconds from the start of the turn to the end of a step."""
 
-    def __init__(self, turn_id: str, agent_id: str) -> None:
+    def __init__(self, turn_id: str, agent_id: str, kind: str, watcher: Watcher | None) -> None:
+        self._kind = kind
+        self._watcher = watcher
         self._began = time.monotonic()
         self._fields: dict[str, Any] = {"turn_id": turn_id, "agent_id": agent_id}
         self._timings: dict[str, float] = {}
@@ -42,6 +50,11 @@ class Trace:
             self.add(f"Refused to {request}: {verdict.reason}. {verdict.message}".strip())
         self.add(
             f"Chose {decision.action.type}",
+            facts={
+                key: json.dumps(value, ensure_ascii=False)[:_FACT_CHARS]
+                for key, value in decision.facts.seen().items()
+            },
+            faults=decision.faults,
             directive=directive,
             candidates=decision.candidates,
             verdict=verdict,
@@ -55,6 +68,7 @@ class Trace:
             self.add(f"Set {key} to {value}")
         self.add(state_changes=changes)
         self.mark("action")
+        self._publish()
 
     def recalled(self, memories: list[Memory]) -> None:
         """Note the memories for the prompt."""
@@ -76,8 +90,28 @@ class Trace:
             dropped_exchanges=speech.dropped,
         )
         self.mark("prompt")
+        self._publish()
 
-    def thought(self) -> Thought:
-        """Return the finished Thought."""
+    def generated(self, output: str, said: str) -> None:
+        """Pass on all that the model has written so far, and the line that it has made."""
+        self._tell(raw=output, said=said)
+
+    def respond(self, **fields: Any) -> Response:
+        """End the trace, and return the Response that has it and `fields`."""
         self.mark("total")
+        response = Response(**fields, thought=self._thought())
+        if self._watcher:
+            self._tell(**response.to_dict(), done=True)
+        return response
+
+    def _thought(self) -> Thought:
         return Thought(**self._fields, timings=self._timings, steps=self._steps)
+
+    def _publish(self) -> None:
+        if self._watcher:
+            self._tell(thought=self._thought().to_dict())
+
+    def _tell(self, **news: Any) -> None:
+        if self._watcher:
+            names = {"turn": self._fields["turn_id"], "agent": self._fields["agent_id"]}
+            self._watcher({**names, "kind": self._kind, **news})

@@ -65,7 +65,7 @@ class Turn:
         self.event_memory: int | None = None
         self.quiet = False
         self._stage = stage
-        self._trace = Trace(turn_id, mind.spec.id)
+        self._trace = Trace(turn_id, mind.spec.id, cue.kind, mind.watcher)
         self._accepted: Decision | None = None
         self._exchange: Exchange | None = None
         self._said = ""
@@ -222,6 +222,7 @@ class Turn:
         try:
             for words in speech.words:
                 self._show(words)
+                self._trace.generated(speech.job.text, self._said)
         finally:
             speech.job.finish()
             self._trace.add(raw_output=speech.job.text)
@@ -255,11 +256,10 @@ class Turn:
     def _response(self, error: ForbocError | None) -> Response:
         decision = self._accepted
         self._trace.add(f"Ended with {error}" if error else self._said and f"Said: {self._said}")
-        return Response(
+        return self._trace.respond(
             dialogue=self._said,
             action=decision.action if decision else AgentAction(type="IDLE"),
             rejection=decision.rejection if decision else None,
-            thought=self._trace.thought(),
             error=error.code if error else None,
             error_message=error.message if error else "",
         )

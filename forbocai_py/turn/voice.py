@@ -121,7 +121,8 @@ class Voice:
         return Speech(job, fitted, dropped, _words(job, scene.opening, cut, sampling.max_tokens))
 
     def _writer(self, language: LanguageModel) -> Prompter:
-        self._prompter = self._prompter or Prompter(self._spec.persona, language.engine)
+        if self._prompter is None or self._prompter.engine is not language.engine:
+            self._prompter = Prompter(self._spec.persona, language.engine)
         return self._prompter
 
     def _window(self) -> list[Memory]:

@@ -24,6 +24,11 @@ GATE = ActionSpec(
         ("I want to buy a horse", "IDLE", {}, "ITEM_NOT_IN_INVENTORY"),
         ("I want to buy something", "IDLE", {}, "MISSING_PARAMETER"),
         ("I don't want to buy the rope", "SPEAK", {}, None),
+        ("I'll buy the rope for 2 gold", "TRADE", {"item": "rope", "amount": 1}, None),
+        ("I'll buy a rope and 2 swords", "TRADE", {"item": "rope", "amount": 1}, None),
+        ("I'll buy rope x2", "TRADE", {"item": "rope", "amount": 2}, None),
+        ("I'll buy two of your ropes for 9", "TRADE", {"item": "rope", "amount": 2}, None),
+        ("Sell me the rope, two please", "TRADE", {"item": "rope", "amount": 2}, None),
         ("Lovely weather today", "SPEAK", {}, None),
     ],
 )
@@ -146,3 +151,36 @@ def test_a_line_past_the_limit_is_refused_and_the_next_works(merchant):
     with pytest.raises(ForbocError, match=r"input_too_long.*1,000"):
         agent.process("a" * 1001)
     assert agent.process("a" * 1000).error is None
+
+
+def test_one_word_of_a_choice_answers_which(merchant):
+    agent = merchant()
+    wares = [{"id": f"{kind}_potion", "price": 1} for kind in ("health", "mana")]
+    agent.context_provider = lambda: {"wares": wares, "purse": 5}
+    assert agent.process("I want to buy a potion").rejection.reason == "MISSING_PARAMETER"
+    assert agent.process("the mana one").action.payload["item"] == "mana_potion"
+
+
+def test_the_examples_of_a_speak_action_are_small_talk(scripted):
+    line, context = "Let me in some other day", {"playerHasPass": True}
+    cortex, _ = scripted()
+    assert Agent.create(cortex, actions=[GATE]).decide(line, context).action.type == "ALLOW_PASSAGE"
+    agent = Agent.create(cortex, actions=[GATE, ActionSpec(type="SPEAK", examples=[line])])
+    reply = agent.process(line, context)
+    assert (reply.action.type, reply.thought.verdict) == ("SPEAK", None)
+    assert line not in [each.text for each in agent.suggestions()]
+
+
+def test_a_condition_that_fails_while_playing_is_reported(scripted):
+    agent = Agent.create(scripted()[0], actions=[GATE.model_copy(update={"when": "gold > 3"})])
+    failures = []
+    agent.on("failed", lambda code, message: failures.append((code, message.split("`")[1])))
+    agent.process("Let me in", {"gold": "9", "hp": "5"})
+    assert failures == [("condition_failed", "hp < 15"), ("condition_failed", "gold > 3")]
+
+
+def test_the_trace_has_the_values_that_the_rules_read(scripted):
+    agent = Agent.create(
+        scripted()[0], initial_state={"hp": 50}, actions=[GATE], laws=Law.preset()[:1]
+    )
+    assert agent.decide("Let me in").thought.facts == {"hp": "50", "playerHasPass": "null"}

@@ -82,7 +82,7 @@ func _launch() -> void:
 		give_up("runtime_missing", "There is no Python at %s. %s" % [python, remedy])
 		return
 	host = ProcessHost.new()
-	host.start(python)
+	host.start(python, "editor" if Engine.is_editor_hint() else "game")
 	_alive_for = 0.0
 	_silent_for = 0.0
 	_false_starts += 1

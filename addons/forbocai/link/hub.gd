@@ -16,6 +16,8 @@ const Call := preload("call.gd")
 const Connection := preload("connection.gd")
 const Settings := preload("settings.gd")
 const PROTOCOL := 1
+## Loaded by path, as release builds leave it out.
+const FEED := "../debug/feed.gd"
 const HOME := "user://forboc"
 const PING_SECONDS := 2.0
 ## A breakpoint or a long frame does not count towards the core's silence.
@@ -43,6 +45,7 @@ var _polled_at := 0
 var _run := Crypto.new().generate_random_bytes(6).hex_encode()
 var _keys := 0
 var _knows_time := false
+var _feed: Node
 
 
 func _enter_tree() -> void:
@@ -52,6 +55,9 @@ func _enter_tree() -> void:
 	connection.died.connect(_on_died)
 	connection.gave_up.connect(_on_gave_up)
 	connection.notified.connect(_on_notified)
+	if OS.is_debug_build() and EngineDebugger.is_active():
+		_feed = load((get_script() as Script).resource_path.get_base_dir().path_join(FEED)).new()
+		add_child(_feed)
 
 
 func _exit_tree() -> void:
@@ -126,14 +132,6 @@ func _follow_replacement(call: Call) -> void:
 
 func _on_launched() -> void:
 	var loadable := _loading_deaths < MOST_LOADING_DEATHS
-	var settings := {
-		"timeoutMs": Settings.value("limits/timeout_ms"),
-		"deadlineMs": Settings.limit("limits/deadline_ms"),
-		"tokenLimit": session_limit(),
-		"threads": Settings.value("runtime/threads"),
-		"contextTokens": Settings.value("runtime/context_tokens"),
-		"cacheMb": Settings.value("runtime/cache_mb"),
-	}
 	var params := {
 		"protocol": PROTOCOL,
 		"home": ProjectSettings.globalize_path(HOME),
@@ -142,7 +140,8 @@ func _on_launched() -> void:
 		"dayLength": Settings.value("day_length"),
 		"model": Settings.path("model") if loadable else "",
 		"embeddingModel": Settings.path("embedding_model") if loadable else "",
-		"settings": settings,
+		"settings": Settings.runtime().merged({"tokenLimit": session_limit()}),
+		"traced": _feed != null,
 		"usage": usage.duplicate(true),
 	}
 	var call := connection.request(Call.new("start", params))
@@ -183,6 +182,8 @@ func _on_notified(method: String, params: Dictionary) -> void:
 			progressed.emit(params)
 		"failed":
 			report(params.code, params.message)
+		"trace":
+			_feed.trace(params)
 		"usage":
 			usage.agents.merge(params.agents, true)
 			for key: String in ["calls", "tokens", "promptTokens"]:

@@ -18,8 +18,9 @@ var _killer := Thread.new()
 var _thread := Thread.new()
 
 
-func start(python: String) -> void:
-	_thread.start(_run.bind(python))
+## [param role] is "game" or "editor".
+func start(python: String, role: String) -> void:
+	_thread.start(_run.bind(python, role))
 
 
 ## Queues a message, which must not be changed afterwards. An empty one ends the writing.
@@ -63,9 +64,9 @@ func stop() -> String:
 	return _log.strip_edges().get_slice("\n", _log.strip_edges().count("\n"))
 
 
-func _run(python: String) -> void:
+func _run(python: String, role: String) -> void:
 	# -I keeps the player's PYTHONPATH and the game's folder out of the core's imports.
-	var arguments := ["-I", "-X", "utf8", "-m", "forbocai_py.host", str(OS.get_process_id())]
+	var arguments := ["-I", "-X", "utf8", "-m", "forbocai_py.host", str(OS.get_process_id()), role]
 	var pipes := OS.execute_with_pipe(python, arguments)
 	if pipes.is_empty():
 		return

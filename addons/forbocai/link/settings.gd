@@ -48,6 +48,17 @@ static func limit(key: String) -> Variant:
 	return value(key) if value(key) else null
 
 
+## Returns how the models are to run, as the core takes it.
+static func runtime() -> Dictionary:
+	return {
+		"timeoutMs": value("limits/timeout_ms"),
+		"deadlineMs": limit("limits/deadline_ms"),
+		"threads": value("runtime/threads"),
+		"contextTokens": value("runtime/context_tokens"),
+		"cacheMb": value("runtime/cache_mb"),
+	}
+
+
 ## Returns the Python that runs the core.
 static func python() -> String:
 	if OS.has_environment("FORBOCAI_PYTHON"):

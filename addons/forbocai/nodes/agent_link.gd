@@ -19,6 +19,9 @@ var _claimed := ""
 var _awaited: Array[Call] = []
 ## State that was set before the agent could be attached.
 var _early_state := {}
+var _reported := PackedStringArray()
+## Whether the game has read the state before the saved one was known.
+var _guessed := false
 
 
 func _init(agent: Node) -> void:
@@ -92,6 +95,8 @@ func ask(method: String, params: Dictionary, otherwise: Variant) -> Variant:
 func set_state(changes: Dictionary) -> void:
 	if (is_attached and _agent.agent_id == _claimed) or sync().is_empty():
 		var call := send("set_state", {"state": changes})
+		if _guessed and not state.is_confirmed:
+			push_warning("ForbocAI: %s: %s" % [id, Warnings.STATE_NOT_READ])
 		state.expect(call, changes)
 		call.then(report_failure)
 		state.refresh()
@@ -101,11 +106,20 @@ func set_state(changes: Dictionary) -> void:
 
 func get_state() -> Dictionary:
 	state.assume(_agent.initial_state)
+	_guessed = _guessed or not state.is_confirmed
 	return state.values.merged(_early_state, true).duplicate(true)
 
 
 func report_failure(call: Call) -> void:
 	report(call.error, call.error_message)
+
+
+## Reports each mistake in the definitions once, however many turns run into it.
+func report_faults(faults: Array) -> void:
+	for fault: Dictionary in faults:
+		if fault.message not in _reported:
+			_reported.append(fault.message)
+			report(fault.code, fault.message)
 
 
 func report(code: String, message: String) -> void:
@@ -138,13 +152,13 @@ func _attach(is_news := false) -> void:
 	var call := send("attach", _definition.merged({"held": not _agent.can_process()}))
 	state.expect(call, {})
 	if is_news:
-		call.then(_report_faults)
+		call.then(_on_attached)
 
 
-func _report_faults(call: Call) -> void:
+func _on_attached(call: Call) -> void:
 	report_failure(call)
-	for fault: Dictionary in [] if call.error else call.result.faults:
-		report(fault.code, fault.message)
+	_reported.clear()
+	report_faults([] if call.error else call.result.faults)
 
 
 func _on_replaced(states: Dictionary) -> void:

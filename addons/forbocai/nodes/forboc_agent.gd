@@ -106,6 +106,14 @@ func _notification(what: int) -> void:
 					_Hub.current.request("delete", {"agent": _link.id})
 
 
+func _property_can_revert(property: StringName) -> bool:
+	return property == &"laws" and _fields_of(laws) != _fields_of(ForbocLaw.preset())
+
+
+func _property_get_revert(property: StringName) -> Variant:
+	return ForbocLaw.preset() if property == &"laws" else null
+
+
 func _get_configuration_warnings() -> PackedStringArray:
 	return _Warnings.for_agent(self)
 
@@ -168,7 +176,13 @@ func recall(query: String, limit := 5, min_relevance := 0.15) -> Array[Dictionar
 	return found
 
 
-## Returns a copy of the state. Until the save has been read, that is [member initial_state].
+## Waits until the saved state has been read, which needs no model. Returns whether it was.
+## Await it in [method Node._ready] before you use [method get_state].
+func until_ready() -> bool:
+	return await _link.ask("state", {}, null) != null
+
+
+## Returns a copy of the state. Before [method until_ready], that is [member initial_state].
 func get_state() -> Dictionary:
 	return _link.get_state()
 
@@ -291,6 +305,7 @@ func _think(thought: Dictionary) -> void:
 	if thoughts.size() > _THOUGHTS_KEPT:
 		thoughts.pop_front()
 	thought_emitted.emit(thought)
+	_link.report_faults(thought.faults)
 
 
 func _on_replacing(id: String) -> void:

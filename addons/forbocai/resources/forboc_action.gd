@@ -15,7 +15,7 @@ extends Resource
 @export var description := ""
 ## Ways that a player might ask for it. Five is a good number. [code]{item}[/code] stands for the
 ## parameter of that name. The first is offered as a suggestion.
-@export var examples: PackedStringArray = []
+@export var examples: PackedStringArray
 ## The values that it takes from the player's line.
 @export var parameters: Array[ForbocParameter] = []
 ## The agent refuses unless this holds. Leave it empty to always allow the action.
@@ -23,7 +23,7 @@ extends Resource
 ## While this holds, the agent acts as if the action did not exist. A law can still force it.
 @export var hidden_when := ""
 ## How it changes the agent's state, such as [code]gold += item.price[/code].
-@export var effects: PackedStringArray = []
+@export var effects: PackedStringArray
 ## How the agent's reply starts when it does this. It may hold values, as in
 ## [code]That will be {item.price} gold.[/code]
 @export_multiline var line := ""

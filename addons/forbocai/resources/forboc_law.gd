@@ -23,7 +23,7 @@ const _PRESET: PackedStringArray = ["self_preservation", "retaliation", "default
 ## An expression for the forced action's target, such as [code]event.attackerId[/code].
 @export var target := ""
 ## If not empty, the agent refuses all actions but these.
-@export var allowed_actions: PackedStringArray = []
+@export var allowed_actions: PackedStringArray
 ## Laws of a higher priority go first. A high one that reacts to an event cuts other lines short.
 @export_enum("high", "normal", "low") var priority := "normal"
 ## For how many seconds of game time the law goes on after [member when] stops holding.

@@ -12,7 +12,7 @@ extends Resource
 ## What it stands for. This helps the model when a line could be read in two ways.
 @export var description := ""
 ## The values that it may take. With none here or in [member choices_from], any is allowed.
-@export var choices: PackedStringArray = []
+@export var choices: PackedStringArray
 ## The key of the context or state that holds more choices: a list of ids, or of dictionaries
 ## with [code]id[/code] and any of [code]name[/code], [code]aliases[/code], [code]price[/code]
 ## and [code]stock[/code]. Conditions read those as [code]item.price[/code].

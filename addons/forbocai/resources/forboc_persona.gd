@@ -11,11 +11,11 @@ extends Resource
 @export_multiline var description := ""
 ## Things that the character might say. The model copies the style of the first three. In Legacy
 ## Rules mode, they are its small talk.
-@export var sample_lines: PackedStringArray = []
+@export var sample_lines: PackedStringArray
 ## What the character knows when a new game starts.
-@export var starting_memories: PackedStringArray = []
+@export var starting_memories: PackedStringArray
 ## Said in turn when the model is late or fails. With none, the line is "...".
-@export var fallback_lines: PackedStringArray = []
+@export var fallback_lines: PackedStringArray
 
 
 func _fields() -> Dictionary:

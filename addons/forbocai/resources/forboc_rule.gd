@@ -23,7 +23,7 @@ var kind := "condition":
 		kind = value
 		notify_property_list_changed()
 ## The action types that it applies to. Leave it empty for all but "SPEAK" and "IDLE".
-@export var actions: PackedStringArray = []
+@export var actions: PackedStringArray
 ## The condition that must hold, such as [code]not inCombat[/code].
 @export var require := ""
 ## The key of the context or state to look in. If empty, it is [code]inventory[/code] for

@@ -100,3 +100,20 @@ func test_memories_fade_with_the_distance_that_a_3d_parent_has_moved():
 	equal((await agent.recall("dry well")).size(), 1)
 	body.position.z = 500.0
 	equal((await agent.recall("dry well")).size(), 0)
+
+
+func test_until_ready_waits_for_the_saved_state():
+	var first := guard()
+	first.set_state({"opened": 3})
+	first.free()
+	var second := guard()
+	equal(await second.until_ready(), true)
+	equal(second.get_state().opened, 3)
+
+
+func test_a_condition_that_fails_while_playing_is_reported_once():
+	var agent := guard()
+	var seen := watch(agent)
+	for turn in 2:
+		await agent.process("Hello", {"hp": "five"})
+	equal(seen.count("failed condition_failed"), 1)

@@ -1,0 +1,57 @@
+@tool
+extends EditorDock
+## ForbocAI's dock: Talk, a tab for each running instance of the game, and Models.
+
+const Core := preload("../core.gd")
+const Game := preload("game.gd")
+const GameView := preload("game_view.gd")
+const Kit := preload("../widgets/kit.gd")
+const ModelsPage := preload("models_page.gd")
+const TalkPage := preload("talk_page.gd")
+
+var _tabs := TabContainer.new()
+var _talk: TalkPage
+var _models: ModelsPage
+var _views: Dictionary[Game, GameView] = {}
+
+
+func _init(core: Core) -> void:
+	name = "ForbocAI"
+	title = "ForbocAI"
+	dock_icon = preload("../../icons/agent.svg")
+	default_slot = EditorDock.DOCK_SLOT_BOTTOM
+	available_layouts = EditorDock.DOCK_LAYOUT_ALL
+	auto_translate_mode = Node.AUTO_TRANSLATE_MODE_DISABLED
+	custom_minimum_size.y = Kit.scaled(300)
+	_talk = TalkPage.new(core)
+	_talk.name = "Talk"
+	_talk.models_wanted.connect(show_models)
+	_models = ModelsPage.new(core)
+	_models.name = "Models"
+	_models.hide()
+	add_child(Kit.add(_tabs, [_talk, _models]))
+
+
+func talk_to(agent: ForbocAgent) -> void:
+	make_visible()
+	_talk.show()
+	_talk.talk_to(agent)
+
+
+func show_models() -> void:
+	make_visible()
+	_models.show()
+
+
+func add_game(game: Game) -> void:
+	var view := GameView.new(game)
+	view.name = "Game %d" % (_views.size() + 1) if _views else "Game"
+	view.hide()
+	_views[game] = view
+	_tabs.add_child(view)
+	_tabs.move_child(view, _views.size())
+
+
+## Turns to the tab of [param game], without opening the dock.
+func turn_to(game: Game) -> void:
+	_views[game].show()

@@ -1,0 +1,92 @@
+@tool
+extends "prose.gd"
+## Explains one turn. A turn is what the core's trace messages for it add up to.
+
+var _turn := {}
+
+
+## Returns what came of [param turn] in a few words, and the colour for that.
+static func outcome(turn: Dictionary) -> PackedStringArray:
+	var thought: Dictionary = turn.get("thought", {})
+	var verdict: Variant = thought.get("verdict")
+	var words: String = thought.action.type if thought.get("action") else ""
+	if turn.get("error"):
+		return [("%s, %s" % [words, turn.error]).trim_prefix(", "), "error"]
+	if verdict and not verdict.valid:
+		return ["Refused " + verdict.action.type, "warning"]
+	return [words, "dim" if words in ["SPEAK", "IDLE"] else "success"]
+
+
+## With [param whole] off, only the decision is shown.
+func show_turn(turn: Dictionary, whole: bool) -> void:
+	_turn = turn
+	write(_write.bind(whole))
+
+
+func _write(whole: bool) -> void:
+	var thought: Dictionary = _turn.get("thought", {})
+	if thought.is_empty():
+		return
+	put(outcome(_turn)[0], outcome(_turn)[1], "bold")
+	if thought.action and (thought.action.payload or thought.action.target):
+		var target := {"target": thought.action.target} if thought.action.target else {}
+		put("  " + _pairs(target.merged(thought.action.payload), ": "))
+	if _turn.get("errorMessage"):
+		put("\n" + _turn.errorMessage, "error")
+	for fault: Dictionary in thought.faults:
+		put("\n" + fault.message, "error")
+	if whole:
+		_entry("Input", thought.input)
+		_entry("Reply", _turn.get("dialogue", ""))
+	_write_decision(thought)
+	if whole:
+		_entry("State changes", _pairs(thought.stateChanges, " = "))
+		if thought.memories:
+			put("\nRecalled", "accent", "bold")
+		for memory: Dictionary in thought.memories:
+			put("\n%.2f  " % memory.score, "dim")
+			put(memory.text)
+		_entry(
+			"Raw output", thought.rawOutput if _turn.get("done") else _turn.get("raw", ""), "source"
+		)
+		_entry("Prompt", "\n" + thought.prompt if thought.prompt else "", "source")
+
+
+func _write_decision(thought: Dictionary) -> void:
+	var verdict: Variant = thought.verdict
+	if verdict:
+		_entry(
+			"Bridge", "allowed" if verdict.valid else "%s. %s" % [verdict.reason, verdict.message]
+		)
+	if thought.directive:
+		var demands: Dictionary = thought.directive.constraints
+		var parts := PackedStringArray([demands.get("law", "") + "."])
+		if demands.has("action"):
+			parts.append("It forces %s." % demands.action)
+		if demands.has("allowedActions"):
+			parts.append("It allows only: %s." % ", ".join(demands.allowedActions))
+		_entry("Law", " ".join(parts) + " " + thought.directive.content)
+	var facts: Dictionary = thought.facts
+	var missing := facts.keys().filter(func(key: String) -> bool: return facts[key] == "null")
+	var given := facts.duplicate()
+	for key: String in missing:
+		given.erase(key)
+	_entry("Rules read", _pairs(given, " = "))
+	_entry("Not given", ", ".join(missing))
+	if thought.candidates:
+		put("\nActions weighed", "accent", "bold")
+	for candidate: Dictionary in thought.candidates:
+		put("\n%.2f  " % candidate.score, "dim")
+		put(candidate.type, "dim" if candidate.ruledOut else "font")
+		put(": " + candidate.ruledOut if candidate.ruledOut else "", "dim")
+
+
+func _entry(title: String, words: String, font := "") -> void:
+	if words:
+		put("\n%s  " % title, "accent", "bold")
+		put(words, "font", font)
+
+
+func _pairs(values: Dictionary, joiner: String) -> String:
+	var pair := func(key: String) -> String: return key + joiner + str(values[key])
+	return ", ".join(values.keys().map(pair))

@@ -1,0 +1,1 @@
+"""What the Godot editor asks of the core while no game is playing."""

@@ -1,0 +1,126 @@
+"""Review an agent's definitions as a designer types them."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ...logic import parameters
+from ...logic.effects import parse_effect
+from ...logic.facts import Facts
+from ...protocol import words
+from ...protocol.definitions import ActionSpec, Choice, Law, Rule
+from ...protocol.errors import ForbocError
+from ...protocol.messages import STANDARD_ACTIONS
+from ...protocol.state import checked_state
+from ...protocol.vectors import Embeds
+from .proofreading import Finding, Syntax, misspelt, proofread
+
+Definition = ActionSpec | Law | Rule
+_KINDS: dict[str, type[Definition]] = {"actions": ActionSpec, "laws": Law, "rules": Rule}
+_SYNTAX: dict[str, Syntax] = {
+    **dict.fromkeys(("when", "hidden_when", "require", "amount", "target"), "condition"),
+    **dict.fromkeys(("line", "refusal_line", "directive"), "line"),
+    "effects": "effect",
+}
+_NAMING_ACTIONS = ("action", "allowed_actions", "actions", "corrected_action")
+_TOO_ALIKE = 0.9
+# An item of a list, by the list's name and its index.
+Place = tuple[str, int]
+
+
+def review(
+    lists: Mapping[str, Sequence[Mapping[str, Any]]], facts: Facts, embedder: Embeds | None
+) -> Iterator[tuple[Place, Finding]]:
+    """Yield what is wrong with the `actions`, `laws` and `rules` in `lists`.
+
+    Each item is its `fields`, and whether it is `enabled`. `facts` are samples.
+    """
+    parsed: dict[Place, Definition] = {}
+    for name, kind in _KINDS.items():
+        for index, item in enumerate(lists[name]):
+            fields = item["fields"]
+            if kind is ActionSpec and not fields["type"]:
+                message = "Give it a type in capitals, such as TRADE."
+                yield (name, index), Finding(severity="error", message=message, field="type")
+                fields = fields | {"type": f"action {index + 1}"}
+            try:
+                parsed[name, index] = kind._of(fields)
+            except ForbocError as error:
+                yield (name, index), Finding(severity="error", message=error.cause)
+    actions = {place: each for place, each in parsed.items() if isinstance(each, ActionSpec)}
+    for place, definition in parsed.items():
+        for finding in _check(definition, list(actions.values()), facts):
+            yield place, finding
+    live = {place: spec for place, spec in actions.items() if lists["actions"][place[1]]["enabled"]}
+    for (place, spec), (_, other) in itertools.permutations(live.items(), 2):
+        if clash := _clash(spec, other, embedder):
+            yield place, clash
+
+
+def _check(definition: Definition, actions: list[ActionSpec], facts: Facts) -> Iterator[Finding]:
+    known = _known(definition, actions, facts)
+    types = {spec.type for spec in actions} | STANDARD_ACTIONS
+    for field, value in definition:
+        for source in value if isinstance(value, list) else [value]:
+            found: list[Finding | None] = []
+            if field in _SYNTAX:
+                found += proofread(source, _SYNTAX[field], known)
+            elif field in _NAMING_ACTIONS and source:
+                found.append(misspelt(source, 0, source, types))
+            elif field == "parameters" and source.choices_from:
+                read = proofread(source.choices_from, "condition", known)
+                found += (finding.model_copy(update={"fixed": ""}) for finding in read)
+            yield from (each.model_copy(update={"field": field}) for each in found if each)
+
+
+def _known(definition: Definition, actions: list[ActionSpec], facts: Facts) -> dict[str, Any]:
+    """Return a sample of each value that the conditions of `definition` may read."""
+    state = dict(facts.state)
+    for effect in (effect for spec in actions for effect in spec.effects):
+        with suppress(ForbocError):
+            key = parse_effect(effect).path[0]
+            if not misspelt(key, 0, key, facts.state):
+                state.setdefault(key, None)
+    known = state | facts.merged() | {"state": state, "context": facts.context}
+    known |= dict.fromkeys(("speaker", "event", "action"))
+    if isinstance(definition, Law):
+        return known
+    if isinstance(definition, Rule):
+        actions = [spec for spec in actions if spec.type in (definition.actions or [spec.type])]
+    for spec in [definition] if isinstance(definition, ActionSpec) else actions:
+        for parameter in spec.parameters:
+            choices = [Choice(id="sample")]
+            with suppress(ForbocError):
+                choices += parameters.choices_of(parameter, facts) or []
+            known[parameter.name] = {key: None for choice in choices for key, _ in choice}
+    return known
+
+
+def _clash(spec: ActionSpec, other: ActionSpec, embedder: Embeds | None) -> Finding | None:
+    if spec.type == other.type:
+        return Finding(severity="error", field="type", message="Another action has this type.")
+    ours, theirs = ([text for text in each.examples if text.strip()] for each in (spec, other))
+    if not (ours and theirs):
+        return None
+    plain = [[" ".join(words.words(text)) for text in texts] for texts in (ours, theirs)]
+    if embedder:
+        first, second = (np.array([embedder.embed(text) for text in texts]) for texts in plain)
+        likeness = first @ second.T
+    else:
+        likeness = np.array([[float(a == b) for b in plain[1]] for a in plain[0]])
+    row, column = np.unravel_index(likeness.argmax(), likeness.shape)
+    if likeness[row, column] < _TOO_ALIKE:
+        return None
+    message = f'"{ours[row]}" is too like "{theirs[column]}" in {other.type}. Reword one of them.'
+    return Finding(severity="warning", field="examples", message=message)
+
+
+def sample_facts(state: object, context: Mapping[str, Any]) -> tuple[Facts, list[Finding]]:
+    """Return the facts to review against, and what is wrong with `state`."""
+    try:
+        return Facts(checked_state(state), context), []
+    except ForbocError as error:
+        return Facts(checked_state({}), context), [Finding(severity="error", message=error.cause)]

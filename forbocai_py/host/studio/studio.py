@@ -1,0 +1,136 @@
+"""The table of methods that the editor calls. It starts with no model loaded."""
+
+import uuid
+from contextlib import nullcontext
+from pathlib import Path
+
+from ...cases import Case, keep
+from ...protocol import limits
+from ...protocol.definitions import Persona
+from ...protocol.errors import ForbocError
+from ...turn.prompt import system_text
+from ..rpc import Later, Methods, Params, Server
+from .downloads import Downloads
+from .rehearsal import Rehearsal
+from .review import review, sample_facts
+from .shelf import Shelf
+
+_OWN = ("ping", "review", "test", "prepare", "talk", "restart", "unload", "keep_case", "card")
+_DOWNLOADS = ("models", "download", "stop_download", "delete_model", "speed_test")
+
+
+def _problems(errors: list[ForbocError]) -> list[dict[str, str]]:
+    return [{"code": error.code, "message": error.cause} for error in errors]
+
+
+class Studio:
+    """Each method takes a message's parameters, which hold the project's `models` settings."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._shelf = Shelf()
+        self._rehearsal = Rehearsal(self._shelf.runtime)
+        self._downloads = Downloads(server, self._shelf)
+        # For each agent, the lines since it last had no question open.
+        self._asked: dict[str, list[str]] = {}
+
+    def methods(self) -> Methods:
+        """Return what the editor may call."""
+        owners = ((self, _OWN), (self._downloads, _DOWNLOADS))
+        return {name: getattr(owner, name) for owner, names in owners for name in names}
+
+    def ping(self, _params: Params) -> object:
+        return {}
+
+    def review(self, params: Params) -> Later:
+        models, shelf = params["models"], self._shelf
+
+        def work() -> object:
+            context = limits.checked_data(params["context"], "sample context")
+            facts, faults = sample_facts(params["state"], context)
+            found = [{"list": "state", "index": 0, **fault.to_dict()} for fault in faults]
+            comparing = params["mayLoad"] and len(params["lists"]["actions"]) > 1
+            with shelf.using(models, speech=False) if comparing else nullcontext():
+                embedder = shelf.runtime.embedder if comparing else None
+                for (name, index), finding in review(params["lists"], facts, embedder):
+                    found.append({"list": name, "index": index, **finding.to_dict()})
+            try:
+                persona = Persona._of(params["persona"])
+            except ForbocError as error:
+                return {"findings": found, "personaError": error.cause}
+            tokens, exact = shelf.count_tokens(models["model"], system_text(persona))
+            room = models["settings"]["contextTokens"] // 2
+            return {"findings": found, "tokens": tokens, "exact": exact, "room": room}
+
+        return Later(work)
+
+    def test(self, params: Params) -> Later:
+        """Decide a line for a new agent. A game's model could also settle an unclear parameter."""
+
+        def work() -> object:
+            with self._shelf.using(params["models"], speech=False) as problems:
+                trial = Rehearsal(self._shelf.runtime)
+                spec = params["spec"] | {"persona": {}}
+                with trial.world:
+                    mind = trial.mind(params | {"agent": uuid.uuid4().hex, "spec": spec})
+                    response = trial.play(mind, params, trial=True)
+                return response.to_dict() | {"problems": _problems(problems), "done": True}
+
+        return Later(work)
+
+    def prepare(self, params: Params) -> Later:
+        def work() -> object:
+            with self._shelf.using(params["models"], speech=True) as problems:
+                mind = self._rehearsal.mind(params)
+                mind.prepare(evict=True)
+                return {"state": mind.record.state, "problems": _problems(problems)}
+
+        return Later(work)
+
+    def talk(self, params: Params) -> Later:
+        def work() -> object:
+            with self._shelf.using(params["models"], speech=True) as problems:
+                mind = self._rehearsal.mind(params)
+                mind.watcher = lambda news: self._server.notify(
+                    "trace", **news | {"turn": params["turn"]}
+                )
+                earlier = self._asked.get(params["agent"], []) if mind.unfinished else []
+                before = mind.record.state
+                response = self._rehearsal.play(mind, params)
+                self._asked[params["agent"]] = [*earlier, params["line"]]
+                rejection = response.rejection
+                asked = (
+                    response.action if rejection is None else rejection.action or response.action
+                )
+                case = {
+                    "line": params["line"],
+                    "earlier": earlier,
+                    "state": before,
+                    "context": params["context"],
+                    "action": asked.type,
+                    "payload": asked.payload,
+                    "reason": None if rejection is None else rejection.reason,
+                }
+                return {"state": mind.record.state, "problems": _problems(problems), "case": case}
+
+        return Later(work)
+
+    def restart(self, params: Params) -> None:
+        self._rehearsal.restart(params["agent"])
+
+    def unload(self, _params: Params) -> Later:
+        self._rehearsal.cancel()
+        return Later(self._shelf.unload)
+
+    def keep_case(self, params: Params) -> object:
+        return str(keep(Path(params["project"]), Case._of(params["case"])))
+
+    def card(self, params: Params) -> Later:
+        def work() -> object:
+            from ...cards import read_card
+
+            room = params["models"]["settings"]["contextTokens"]
+            card = read_card(params["path"], context_tokens=room)
+            return {"persona": card.persona.model_dump(), "notes": card.notes}
+
+        return Later(work)
