@@ -8,7 +8,7 @@ from pathlib import Path
 if sys.version_info < (3, 11):  # noqa: UP036 (the user's Python may be any)
     sys.exit("ForbocAI needs Python 3.11 or later.")
 
-from preparation import godot, python_env
+from preparation import display, godot, python_env
 from preparation.common import PYTHON, SetupError
 
 
@@ -16,6 +16,8 @@ def prepare(*extras: str) -> Path:
     """Set up whatever is missing and return Godot's program, or exit with the reason."""
     try:
         python_env.ensure(set(extras))
+        if "dev" in extras:
+            display.ensure()
         program = godot.ensure()
         godot.import_project(program)
     except SetupError as error:

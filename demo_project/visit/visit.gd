@@ -36,6 +36,7 @@ func _ready() -> void:
 		await _cheat_merchant()
 		await _restart_core()
 		await _leave_town()
+		await _run_errand()
 		await _tell_tales()
 		await _pick_a_fight()
 	print("\n%d turns, %d failures" % [transcript.turns.size(), transcript.failures])

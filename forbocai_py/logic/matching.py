@@ -200,7 +200,8 @@ class Matcher:
             reason = "the line asks a question, and no example does"
         elif general != text and not asked_for and score < _SURE + 0.1:
             reason = "the line only mentions one of its choices"
-        return Candidate(type=spec.type, score=round(max(score, 0.0), 4), ruled_out=reason)
+        share = max(score, 0.0) / (1 + _PAIRS_WEIGHT)
+        return Candidate(type=spec.type, score=round(share, 4), ruled_out=reason)
 
 
 def _without_choices(text: str, spec: ActionSpec, facts: Facts) -> tuple[str, set[str]]:

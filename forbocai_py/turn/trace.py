@@ -12,7 +12,12 @@ from .wording import action_words
 
 # Is told of a turn as it goes, by a dictionary of its `turn` and `agent` and what has changed.
 Watcher = Callable[[dict[str, Any]], None]
-_FACT_CHARS = 120
+_FACT_CHARS = 40
+
+
+def _brief(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _FACT_CHARS else text[:_FACT_CHARS] + "..."
 
 
 class Trace:
@@ -50,10 +55,7 @@ class Trace:
             self.add(f"Refused to {request}: {verdict.reason}. {verdict.message}".strip())
         self.add(
             f"Chose {decision.action.type}",
-            facts={
-                key: json.dumps(value, ensure_ascii=False)[:_FACT_CHARS]
-                for key, value in decision.facts.seen().items()
-            },
+            facts={key: _brief(value) for key, value in decision.facts.seen().items()},
             faults=decision.faults,
             directive=directive,
             candidates=decision.candidates,

@@ -1,6 +1,7 @@
 """Each test_ function in cases/ runs in the real editor, with a real core and real models."""
 
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,6 +12,15 @@ from hub_server import Hub
 
 from forbocai_py.cortex.library import cached_file
 
+EMPTY_PROJECT = """config_version=5
+[editor]
+run/main_run_args="--headless"
+[editor_plugins]
+enabled=PackedStringArray("res://addons/cases/plugin.cfg")
+[forboc]
+model="smollm2-135m"
+limits/timeout_ms=60000
+"""
 CASES = [
     (script.stem, function)
     for script in sorted((Path(__file__).parent / "cases").glob("*.gd"))
@@ -65,3 +75,10 @@ def test_exports_leave_out_the_editor_and_release_builds_the_feed(editor, tmp_pa
     assert "addons/forbocai/link/hub.gdc" in packed
     assert "addons/forbocai/editor/core.gdc" not in packed
     assert ("addons/forbocai/debug/feed.gdc" in packed) == debug
+
+
+def test_the_tutorial_works_in_an_empty_project(editor):
+    shutil.rmtree(editor.project / "demo_project")
+    shutil.rmtree(editor.project / ".godot")
+    (editor.project / "project.godot").write_text(EMPTY_PROJECT, encoding="utf-8")
+    editor.run("tutorial", "follow", python=editor.environment.pop("FORBOCAI_PYTHON"))

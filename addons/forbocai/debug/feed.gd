@@ -92,6 +92,8 @@ func _obey(number: int, command: String, given: Dictionary) -> void:
 		answer[1] = "That agent is no longer in the scene."
 	elif command == "override":
 		answer[1] = agent.override(given.order).error_message
+	elif command == "reset":
+		_hub.get_parent().delete_agent(given.agent)
 	elif command == "say":
 		answer[1] = (await agent.say(given.text)).error_message
 	else:

@@ -62,6 +62,8 @@ def misspelt(source: str, start: int, word: str, rivals: Iterable[str]) -> Findi
     """Return a suggestion if `word`, at `start` in `source`, is nearly one of `rivals`."""
     spellings = {_plain(rival): rival for rival in rivals}
     close = difflib.get_close_matches(_plain(word), spellings, 1, _ALIKE)
+    # In a short word, two swapped letters already count as unlike.
+    close = close or [each for each in spellings if sorted(each) == sorted(_plain(word))]
     if not close or word in spellings.values():
         return None
     meant, end = spellings[close[0]], start + len(word)

@@ -13,6 +13,8 @@ func run(function: String, arguments: Dictionary) -> void:
 	given = arguments
 	await pause(1.0)
 	await until(func(): return not EditorInterface.get_resource_filesystem().is_scanning())
+	if not EditorInterface.is_plugin_enabled("forbocai"):
+		EditorInterface.set_plugin_enabled("forbocai", true)
 	await until(dock)
 	await pause(1.0)
 	await call(function)
@@ -276,9 +278,11 @@ func say(line: String) -> void:
 
 ## Returns the ids of the cores that this editor has started.
 func cores() -> Array:
-	var found := []
-	OS.execute("pgrep", ["-f", "forbocai_py.host %d " % OS.get_process_id()], found)
-	return Array(found[0].split("\n", false)).filter(func(id): return "python" in status(id))
+	var parent := "PPid:\t%d\n" % OS.get_process_id()
+	var ids := Array(DirAccess.get_directories_at("/proc")).filter(
+		func(id): return id.is_valid_int()
+	)
+	return ids.filter(func(id): return parent in status(id) and "Name:\tpython" in status(id))
 
 
 func status(process_id: String) -> String:

@@ -53,7 +53,7 @@ func keep_two_cases():
 	await preset("Merchant")
 	EditorInterface.save_scene()
 	await press(inspector(), "Talk to This NPC")
-	for line in ["I want to buy something", "the rope"]:
+	for line in ["I want to buy something", "the torch"]:
 		await say(line)
 		await press(dock(), "Keep as Test")
 		await see(dock(), "Kept in res://forboc_cases/")

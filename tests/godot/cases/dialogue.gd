@@ -72,3 +72,19 @@ func test_a_box_that_opens_mid_line_ends_with_the_whole_line():
 	var box := await _box(agent)
 	await agent.responded
 	equal(box._words.text, LONG_LINE)
+
+
+func test_a_box_opens_by_itself_on_its_start_agent():
+	var box := ForbocDialogueBox.new()
+	box.start_with = guard()
+	add_child(box)
+	equal(await box.opened, box.start_with)
+	equal(box.visible, true)
+
+
+func test_what_is_switched_off_is_left_out():
+	var agent := guard()
+	agent.actions[0].enabled = false
+	agent.laws[0].enabled = false
+	var reply := await agent.process("Let me through", {"playerHasPass": true, "hp": 1})
+	equal(reply.action.type, "SPEAK")

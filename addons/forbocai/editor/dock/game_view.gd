@@ -39,7 +39,7 @@ func _init(shown: Game) -> void:
 	)
 	_status.text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
 	_status.horizontal_alignment = HORIZONTAL_ALIGNMENT_RIGHT
-	_status.custom_minimum_size.x = Kit.scaled(70)
+	_status.custom_minimum_size.x = Kit.scaled(50)
 	var bar := Kit.flow([_agents])
 	var group := ButtonGroup.new()
 	add_child(bar)

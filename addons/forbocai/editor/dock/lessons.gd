@@ -5,6 +5,8 @@ extends VBoxContainer
 const Core := preload("../core.gd")
 const Kit := preload("../widgets/kit.gd")
 const Notice := preload("../widgets/notice.gd")
+## The likeliest actions get a button each, and the rest a menu.
+const MOST_BUTTONS := 3
 
 var _core: Core
 var _agent: ForbocAgent
@@ -38,13 +40,23 @@ func offer(agent: ForbocAgent, turn: Dictionary) -> void:
 	_buttons.add_child(Kit.button("Keep as Test", "Save", _keep, tip))
 	var verdict: Variant = turn.thought.verdict
 	var read_as: String = verdict.action.type if verdict else "SPEAK"
+	var scores := {"SPEAK": INF}
+	for candidate: Dictionary in turn.thought.candidates:
+		scores.get_or_add(candidate.type, candidate.score)
 	types = (types + ["SPEAK"]).filter(func(type: String) -> bool: return type != read_as)
+	types.sort_custom(
+		func(a: String, b: String) -> bool: return scores.get(a, 0) > scores.get(b, 0)
+	)
 	if types:
 		_buttons.add_child(Kit.label("Misread? It meant"))
-	for type: String in types:
+	for type: String in types.slice(0, MOST_BUTTONS):
 		var title := "Small Talk" if type == "SPEAK" else type.left(24)
 		tip = "Add this line to the examples of %s." % type
 		_buttons.add_child(Kit.button(title, "", _teach.bind(type), tip))
+	var rest := types.slice(MOST_BUTTONS)
+	if rest:
+		var teach := func(index: int) -> void: _teach(rest[index])
+		_buttons.add_child(Kit.menu("Other", "GuiOptionArrow", rest, teach))
 
 
 func _teach(type: String) -> void:

@@ -25,16 +25,9 @@ func _init(game: Game) -> void:
 		]
 	)
 	var act := Kit.flow([Kit.button("Do It Now", "Play", _act, "No rule can refuse it.")])
-	var rows := [
-		Kit.heading("Say"),
-		_line,
-		say,
-		Kit.heading("Do"),
-		Kit.row([_type, _types, _target]),
-		_payload,
-		act
-	]
-	_body = Kit.scrolling(Kit.column(rows))
+	var saying := Kit.column([Kit.heading("Say"), _line, say])
+	var doing := Kit.column([Kit.heading("Do"), Kit.row([_type, _types, _target]), _payload, act])
+	_body = Kit.scrolling(Kit.split(saying, doing))
 	add_child(_body)
 
 

@@ -3,7 +3,7 @@ extends "game_page.gd"
 ## Searches, adds, edits and forgets the memories of an agent in a running game.
 
 var _search := Kit.field("Search by meaning")
-var _list := Kit.table(["Memory", "Type", "Importance", "Score"], [8, 2, 2, 1])
+var _list := Kit.table(["Memory", "About"], [2, 1])
 var _text := Kit.field("A new memory, or select one to edit it")
 var _importance := SpinBox.new()
 var _save := Kit.button("Save", "Save", _revise, "Replace the selected memory")
@@ -63,9 +63,10 @@ func _show(memories: Array) -> void:
 		var item := _list.create_item()
 		item.set_metadata(0, memory)
 		item.set_text(0, memory.text.left(400).replace("\n", " "))
-		item.set_text(1, memory.type)
-		item.set_text(2, "%.2f" % memory.importance)
-		item.set_text(3, "%.2f" % memory.score if memory.score else "")
+		var score := "score %.2f, " % memory.score if memory.score else ""
+		item.set_text(1, score + "%s, importance %.2f" % [memory.type, memory.importance])
+		item.set_autowrap_mode(0, TextServer.AUTOWRAP_WORD_SMART)
+		item.set_custom_color(1, Kit.color("dim"))
 		if memory.id == selected:
 			_select(selected)
 			item.select(0)

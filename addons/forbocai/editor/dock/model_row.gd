@@ -26,6 +26,8 @@ func _init(core: Core, model: Dictionary) -> void:
 	_model = model
 	_use.text = model.name.get_file()
 	_use.tooltip_text = "Use this model in the project."
+	# It makes the box round. The project setting decides which is on.
+	_use.button_group = ButtonGroup.new()
 	_use.pressed.connect(_choose)
 	_progress.custom_minimum_size.x = Kit.scaled(140)
 	_progress.size_flags_vertical = Control.SIZE_SHRINK_CENTER

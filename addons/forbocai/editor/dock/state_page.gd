@@ -5,11 +5,14 @@ extends "game_page.gd"
 const ValuesEditor := preload("../widgets/values_editor.gd")
 
 var _values := ValuesEditor.new("New key", "Value", false)
-var _body := Kit.scrolling(_values)
+var _body: Control
 
 
 func _init(game: Game) -> void:
 	super(game)
+	var tip := "Erase its saved state and memories, so that it starts again from the scene."
+	var reset := Kit.button("Reset Agent", "Reload", _ask.bind("reset", {}), tip)
+	_body = Kit.scrolling(Kit.column([_values, Kit.flow([reset])]))
 	add_child(_body)
 	_values.edited.connect(_on_edited)
 	game.agents_changed.connect(_refresh_if_seen)

@@ -6,7 +6,7 @@ const LatencyPlot := preload("latency_plot.gd")
 const COUNTS: PackedStringArray = ["calls", "tokens", "promptTokens"]
 const REFRESH_SECONDS := 0.25
 
-var _list := Kit.table(["Where", "Calls", "Written", "Read"], [2, 1, 1, 1])
+var _list := Kit.table(["Where", "Calls", "Out", "In"], [5, 2, 2, 2])
 var _limit := SpinBox.new()
 var _used := ProgressBar.new()
 var _plot := LatencyPlot.new()
