@@ -5,7 +5,7 @@ extends RefCounted
 signal agents_changed
 signal usage_changed
 signal turn_changed(turn: Dictionary)
-signal turn_dropped(turn: Dictionary)
+signal stopped
 ## A new run has begun, or the turns were cleared.
 signal cleared
 
@@ -46,6 +46,7 @@ func stop() -> void:
 	for call: Call in _calls.values():
 		call.fail("closed", "The game has stopped.")
 	_calls.clear()
+	stopped.emit()
 	agents_changed.emit()
 
 
@@ -103,7 +104,6 @@ func _take_trace(trace: Dictionary) -> void:
 	turn_changed.emit(turns[trace.turn])
 	if turns.size() > MOST_TURNS:
 		for oldest: String in turns:
-			turn_dropped.emit(turns[oldest])
 			turns.erase(oldest)
 			break
 

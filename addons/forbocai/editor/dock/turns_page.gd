@@ -4,9 +4,11 @@ extends "game_page.gd"
 
 const TurnText := preload("../widgets/turn_text.gd")
 const TurnView := preload("../widgets/turn_view.gd")
+## A Tree takes longer to draw with each row, so one that is changing lists only the newest.
+const LIVE_ROWS := 100
 
 var _filter := Kit.field("Filter")
-var _pause := Kit.button("", "Pause", _refresh_if_seen, "Hold this view. The game plays on.")
+var _pause := Kit.button("", "Pause", _rebuild, "Hold this view, and list older turns too")
 var _list := Kit.table(["Agent", "Input", "Outcome"], [2, 5, 4])
 var _view := TurnView.new("Each turn appears here as it happens.")
 var _items: Dictionary[String, TreeItem] = {}
@@ -14,6 +16,7 @@ var _items: Dictionary[String, TreeItem] = {}
 var _fresh: Dictionary[String, Dictionary] = {}
 ## Whether the newest turn is selected as it comes.
 var _following := true
+var _listed_for := ""
 
 
 func _init(game: Game) -> void:
@@ -25,24 +28,19 @@ func _init(game: Game) -> void:
 	var buttons := [
 		_pause,
 		Kit.button("", "ActionCopy", _copy, "Copy the selected turn as JSON"),
-		Kit.button("", "Save", _choose_file, "Save the listed turns as JSON"),
+		Kit.button("", "Save", _choose_file, "Save the matching turns as JSON"),
 		Kit.button("", "Clear", game.clear_turns, "Clear the turns"),
 	]
 	add_child(Kit.split(Kit.column([Kit.row([_filter] + buttons), _list]), _view))
 	game.turn_changed.connect(_on_turn_changed)
-	game.turn_dropped.connect(_on_turn_dropped)
+	game.stopped.connect(_refresh_if_seen)
 	game.cleared.connect(_rebuild)
 
 
 func _process(_delta: float) -> void:
 	if _fresh.is_empty():
 		return
-	var newest: TreeItem
-	for turn: Dictionary in _fresh.values():
-		if _matches(turn):
-			var is_new := not _items.has(turn.turn)
-			_show(turn)
-			newest = _items[turn.turn] if is_new else newest
+	var newest := _show_all(_fresh.values())
 	if newest and _following:
 		newest.select(0)
 		_list.scroll_to_item(newest)
@@ -52,19 +50,43 @@ func _process(_delta: float) -> void:
 
 
 func _refresh() -> void:
-	if not _pause.button_pressed or _list.get_meta("agent", "") != agent:
+	if not _pause.button_pressed or _listed_for != agent:
 		_rebuild()
 
 
 func _rebuild() -> void:
-	_list.set_meta("agent", agent)
+	_listed_for = agent
 	_list.clear()
 	_list.create_item()
 	_items.clear()
-	_fresh = _game.turns.duplicate()
-	if not _fresh.has(_view.turn.get("turn", "")) or not _matches(_view.turn):
+	_fresh.clear()
+	var newest := _show_all(_game.turns.values())
+	var chosen: TreeItem = newest if _following else _items.get(_view.turn.get("turn", ""), newest)
+	if chosen:
+		chosen.select(0)
+		_scroll_to_selection.call_deferred()
+	else:
 		_view.show_turn({})
 		_following = true
+
+
+func _scroll_to_selection() -> void:
+	if _list.get_selected():
+		_list.scroll_to_item(_list.get_selected())
+
+
+## Adds or updates the rows of [param turns], and returns the last one added.
+func _show_all(turns: Array) -> TreeItem:
+	var most := LIVE_ROWS if _game.running and not _pause.button_pressed else Game.MOST_TURNS
+	var newest: TreeItem
+	for turn: Dictionary in turns.filter(_matches).slice(-most):
+		var is_new := not _items.has(turn.turn)
+		_show(turn)
+		newest = _items[turn.turn] if is_new else newest
+	for id: String in _items.keys().slice(0, maxi(_items.size() - most, 0)):
+		_items[id].free()
+		_items.erase(id)
+	return newest
 
 
 func _is_live() -> bool:
@@ -74,13 +96,6 @@ func _is_live() -> bool:
 func _on_turn_changed(turn: Dictionary) -> void:
 	if _is_live():
 		_fresh[turn.turn] = turn
-
-
-func _on_turn_dropped(turn: Dictionary) -> void:
-	_fresh.erase(turn.turn)
-	if _is_live() and _items.has(turn.turn):
-		_items[turn.turn].free()
-		_items.erase(turn.turn)
 
 
 func _cells(turn: Dictionary) -> PackedStringArray:
@@ -129,9 +144,7 @@ func _choose_file() -> void:
 
 
 func _save(path: String) -> void:
-	var listed := _items.values().map(
-		func(item: TreeItem) -> Dictionary: return item.get_metadata(0)
-	)
+	var listed := _game.turns.values().filter(_matches)
 	var file := FileAccess.open(path, FileAccess.WRITE)
 	if file and file.store_string(JSON.stringify(listed, "\t", false)):
 		_message.say("Saved to %s" % path, "success")
