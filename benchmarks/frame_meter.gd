@@ -1,7 +1,7 @@
 extends Node
 ## Times the addon's share of each frame on the main thread.
 ##
-## That share is the autoload's poll, with all that it sets off in agents and the dialogue box, and
+## That share is the autoload's poll, with all that it sets off, the dialogue box's own step, and
 ## the start of each turn. The game's own handlers run inside both, and are taken off.
 
 ## Milliseconds for each frame: the addon's, the same for frames with a turn pending, and those of
@@ -10,13 +10,19 @@ var addon: Array[float] = []
 var addon_mid_turn: Array[float] = []
 var step: Array[float] = []
 
+var _box: ForbocDialogueBox
 var _step_began := 0
 var _call_began := 0
 var _usec := 0
 var _polling := false
 
 
+func _init(box: ForbocDialogueBox) -> void:
+	_box = box
+
+
 func _ready() -> void:
+	_box.set_process(false)
 	process_priority = -1000
 	Forboc._hub.set_process(false)
 
@@ -28,6 +34,7 @@ func _process(delta: float) -> void:
 	_polling = true
 	_step_began = Time.get_ticks_usec()
 	Forboc._hub._process(delta)
+	_box._process(delta)
 	_usec += Time.get_ticks_usec() - _step_began
 	_polling = false
 	# The newest timer fires last: after all nodes, deferred calls and the visit's own timers.

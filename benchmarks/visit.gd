@@ -6,9 +6,9 @@ const Visit := preload("res://demo_project/visit/visit.gd")
 
 ## Time that is burnt in each frame, to stand for a heavier game.
 var _busy_usec := 0
-var _meter := FrameMeter.new()
 
 @onready var _visit: Visit = $Visit
+@onready var _meter := FrameMeter.new(_visit.town.dialogue)
 
 
 func _ready() -> void:

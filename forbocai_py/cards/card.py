@@ -8,6 +8,7 @@ from pathlib import Path
 from ..cortex.runtime import Settings
 from ..protocol import limits
 from ..protocol.definitions import Persona
+from ..turn.prompt import PROMPTED_SAMPLES
 from ..turn.wording import one_line
 from . import fitting, prose, speech
 from .fields import Entry, Fields, fields_of
@@ -73,7 +74,7 @@ class _Importer:
         scenario, said_too = self._read(fields.scenario, scenario=True)
         said += also_said + said_too
         samples = self._samples(said, room)
-        left = room - fitting.tokens(" ".join(samples[: fitting.PROMPTED_SAMPLES]))
+        left = room - fitting.tokens(" ".join(samples[:PROMPTED_SAMPLES]))
         text, overflow = fitting.description([description, personality, scenario], left)
         groups = [fitting.memories(section) for section in overflow]
         if moved := sum(map(len, groups)):

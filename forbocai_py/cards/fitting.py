@@ -4,11 +4,9 @@ import math
 from collections.abc import Sequence
 
 from ..protocol import limits
+from ..turn.prompt import MEMORY_CHARS, PROMPTED_SAMPLES
 from .prose import pieces, split
 
-# What turn/prompt.py shows of a memory, and of the sample lines.
-MEMORY_CHARS = 160
-PROMPTED_SAMPLES = 3
 SAMPLE_CHARS = 100
 SAMPLES = 12
 # Half of what a prompt allows, as the count is an estimate and a short persona answers sooner.

@@ -15,9 +15,9 @@ from .exchanges import Exchange
 from .wording import in_world, one_line, quoted, sentence
 
 REPLY_TOKENS = 48
-_MEMORY_CHARS = 160
+MEMORY_CHARS = 160
 _BRIEF_CHARS = 120
-_SAMPLE_LINES = 3
+PROMPTED_SAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def system_text(persona: Persona, chars: int = sys.maxsize) -> str:
     elif name:
         about = f"You are {name}. {about}"
     parts = [sentence(about), "Stay in character and answer in one or two short spoken sentences."]
-    samples = " ".join(map(quoted, persona.sample_lines[:_SAMPLE_LINES]))
-    if samples and len(persona.description) + len(samples) - 3 * _SAMPLE_LINES < chars:
+    samples = " ".join(map(quoted, persona.sample_lines[:PROMPTED_SAMPLES]))
+    if samples and len(persona.description) + len(samples) - 3 * PROMPTED_SAMPLES < chars:
         parts.append(f"Your style: {samples}")
     return " ".join(parts).strip()
 
@@ -76,7 +76,9 @@ class Prompter:
         self.engine = engine
         self._name = _clip(persona.display_name, 40)
         # A persona may take half of the context.
-        chars = len(persona.description) + sum(map(len, persona.sample_lines[:_SAMPLE_LINES])) + 1
+        chars = (
+            len(persona.description) + sum(map(len, persona.sample_lines[:PROMPTED_SAMPLES])) + 1
+        )
         room = engine.context_tokens // 2
         while chars > _BRIEF_CHARS and self._size(system_text(persona, chars)) > room:
             chars = chars * 3 // 4
@@ -170,5 +172,5 @@ def _recollection(memory: Memory, speaker: str) -> str:
     exchange = Exchange.of(memory)
     if exchange.heard:
         who = exchange.speaker or "The traveller"
-        return f"{who} once said {quoted(_clip(exchange.heard, _MEMORY_CHARS))}"
-    return sentence(in_world(_clip(memory.text, _MEMORY_CHARS), speaker))
+        return f"{who} once said {quoted(_clip(exchange.heard, MEMORY_CHARS))}"
+    return sentence(in_world(_clip(memory.text, MEMORY_CHARS), speaker))

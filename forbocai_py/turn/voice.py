@@ -13,7 +13,7 @@ from ..memory.store import MemoryStore
 from ..protocol.definitions import AgentSpec
 from ..protocol.messages import Memory, Priority
 from .exchanges import MEMORY_TYPE, Exchange
-from .prompt import REPLY_TOKENS, Fitted, Prompter, Scene
+from .prompt import PROMPTED_SAMPLES, REPLY_TOKENS, Fitted, Prompter, Scene
 
 _RECALLED = 3
 # The share of the timeout that reading may take. The rest absorbs a busy moment.
@@ -103,7 +103,7 @@ class Voice:
             budget, sentences = float("inf"), 0
         cached = scheduler.cached(self._client.sequence)
         fitted = self._writer(language).fit(history, scene, cached, budget)
-        samples = self._spec.persona.sample_lines[:3]
+        samples = self._spec.persona.sample_lines[:PROMPTED_SAMPLES]
         sampling = Sampling(
             max_tokens=REPLY_TOKENS if sentences else language.engine.context_tokens,
             temperature=_TEMPERATURE,

@@ -31,6 +31,8 @@ var agent: ForbocAgent:
 var _agent: ForbocAgent
 var _mid_line := false
 var _using_gamepad := false
+var _suggestions_stale := false
+var _responded_in := 0
 var _name := Label.new()
 var _heard := Label.new()
 var _words := Label.new()
@@ -44,6 +46,13 @@ func _ready() -> void:
 	visible = _agent != null
 	if start_with:
 		open.call_deferred(start_with)
+
+
+## The frame in which a turn ends has enough to do, so new suggestions wait for the next.
+func _process(_delta: float) -> void:
+	if _suggestions_stale and Engine.get_process_frames() > _responded_in:
+		_suggestions_stale = false
+		_refresh_suggestions()
 
 
 func _input(event: InputEvent) -> void:
@@ -159,7 +168,7 @@ func _build() -> void:
 
 
 func _refresh_suggestions() -> void:
-	if show_suggestions:
+	if show_suggestions and _agent:
 		var asked := _agent
 		var found := await asked.suggestions()
 		if is_same(asked, _agent):
@@ -192,5 +201,5 @@ func _on_responded(response: ForbocResponse) -> void:
 		_mid_line = false
 	elif _words.text == _THINKING:
 		_words.text = ""
-	if response.error != "cancelled":
-		_refresh_suggestions()
+	_suggestions_stale = _suggestions_stale or response.error != "cancelled"
+	_responded_in = Engine.get_process_frames()
