@@ -8,7 +8,7 @@ from pathlib import Path
 if sys.version_info < (3, 11):  # noqa: UP036 (the user's Python may be any)
     sys.exit("ForbocAI needs Python 3.11 or later.")
 
-from preparation import display, godot, python_env
+from preparation import godot, python_env, system
 from preparation.common import PYTHON, SetupError
 
 
@@ -16,8 +16,8 @@ def prepare(*extras: str) -> Path:
     """Set up whatever is missing and return Godot's program, or exit with the reason."""
     try:
         python_env.ensure(set(extras))
-        if "dev" in extras:
-            display.ensure()
+        if "dev" in extras and sys.platform == "linux":
+            system.ensure_test_programs()
         program = godot.ensure()
         godot.import_project(program)
     except SetupError as error:
@@ -29,7 +29,7 @@ def main() -> None:
     """Run the command."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dev", action="store_true", help="add the test and lint tools")
-    program = prepare(*(["dev"] if parser.parse_args().dev else []))
+    program = prepare(*(["dev", "release"] if parser.parse_args().dev else []))
     print(f"Python: {PYTHON}\nGodot:  {program}")
 
 

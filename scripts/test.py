@@ -23,7 +23,7 @@ def _tool(name: str, *arguments: str) -> Command:
 def main() -> int:
     """Run every check, even after one has failed, and return the exit status."""
     argparse.ArgumentParser(description=__doc__).parse_args()
-    godot = prepare("dev")
+    godot = prepare("dev", "release")
     checks: dict[str, Command] = {
         "ruff check": _tool("ruff", "check"),
         "ruff format": _tool("ruff", "format", "--check"),

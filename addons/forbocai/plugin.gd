@@ -9,6 +9,7 @@ const ExportPlugin := preload("editor/export_plugin.gd")
 const InspectorPlugin := preload("editor/inspector/inspector_plugin.gd")
 const Reviewer := preload("editor/inspector/reviewer.gd")
 const Settings := preload("link/settings.gd")
+const ValuesEditor := preload("editor/widgets/values_editor.gd")
 const AUTOLOAD := "Forboc"
 
 var _core: Core
@@ -36,13 +37,14 @@ func _enter_tree() -> void:
 	_debugger.game_started.connect(_dock.turn_to)
 	_debugger.game_started.connect(_core.free_models.unbind(1))
 	add_debugger_plugin(_debugger)
-	_exporter = ExportPlugin.new()
+	_exporter = ExportPlugin.new(_core)
 	add_export_plugin(_exporter)
 	_rebuild_inspector()
 
 
 func _exit_tree() -> void:
 	remove_export_plugin(_exporter)
+	_debugger.hang_up()
 	remove_debugger_plugin(_debugger)
 	remove_inspector_plugin(_inspector)
 	remove_dock(_dock)
@@ -52,6 +54,10 @@ func _exit_tree() -> void:
 	_exporter = null
 	_debugger = null
 	_inspector = null
+
+
+func _apply_changes() -> void:
+	get_tree().call_group(ValuesEditor.GROUP, "commit")
 
 
 func _enable_plugin() -> void:

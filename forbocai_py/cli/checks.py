@@ -104,7 +104,7 @@ def find_godot() -> tuple[str, tuple[int, int]]:
     raise ForbocError(
         "godot_not_found",
         f"GODOT is set to {chosen}, which is not {wanted}." if chosen else f"There is no {wanted}.",
-        "Set GODOT to its program file, or unset it and run python3 scripts/bootstrap.py.",
+        "Set GODOT to its program file, or put godot on PATH.",
     )
 
 

@@ -53,7 +53,7 @@ def _outcome(check: _Check) -> tuple[str, list[str]]:
         lines = [f"{error.code}: {error.cause}", error.remedy]
     except Exception as error:
         # A broken installation can fail in any way, and the later checks should still run.
-        lines = [repr(error), "Delete .venv and run python3 scripts/bootstrap.py."]
+        lines = [repr(error), "Install ForbocAI again."]
     else:
         return ("skipped", ["No model is cached."]) if finding is None else ("ok", [finding])
     return "FAILED" if check.needed else "warning", lines

@@ -9,6 +9,7 @@ from ..protocol.errors import ForbocError
 from .chat import chat
 from .check import check
 from .doctor import doctor
+from .install import install
 from .models import models
 from .output import show_error
 
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (chat, check, models, doctor):
+for _command in (chat, check, install, models, doctor):
     app.command()(_command)
 
 

@@ -111,6 +111,11 @@ ENTRIES = {
 }
 
 
+def entry_named(name: str) -> Entry | None:
+    """Return the catalogue's entry for `name`, however it is capitalised."""
+    return ENTRIES.get(name.strip().lower())
+
+
 def models_folder() -> Path:
     """Return the per-user folder of downloaded models."""
     cache = os.environ.get("FORBOCAI_CACHE") or platformdirs.user_cache_dir("forbocai", False)

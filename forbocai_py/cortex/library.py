@@ -50,6 +50,20 @@ def cached_file(model: str) -> Path:
     return target
 
 
+def is_download(model: str) -> bool:
+    """Say whether `model` names something on the hub, as opposed to a file or nothing at all."""
+    try:
+        target, _fetch = _locate(model, lambda _progress: None)
+    except ForbocError:
+        return False
+    return not os.path.isfile(model) and target.parent == catalogue.models_folder()  # noqa: PTH113
+
+
+def needs_fetching(model: str) -> bool:
+    """Say whether loading `model` would use the network."""
+    return is_download(model) and not os.path.isfile(_locate(model, lambda _step: None)[0])  # noqa: PTH113
+
+
 def delete(model: str) -> None:
     """Remove a fetched model. A user's own file is never removed."""
     target, _fetch = _locate(model, lambda _progress: None)
@@ -62,7 +76,7 @@ def delete(model: str) -> None:
 def _locate(model: str | os.PathLike[str], progress: OnProgress) -> tuple[Path, Callable[[], None]]:
     """Return where `model` is kept, and what fetches it."""
     name = os.fspath(model)
-    if entry := catalogue.ENTRIES.get(name.strip().lower()):
+    if entry := catalogue.entry_named(name):
         source = _Source(entry.name, entry.repo, entry.revision, progress)
         return entry.path, lambda: source.build(entry.path, entry.quantisation)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on ~nobody)

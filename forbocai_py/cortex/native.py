@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..protocol.errors import ForbocError, closed, file_errors
+from ..protocol.errors import ForbocError, closed, file_errors, runtime_missing
 from . import machine
 
 _log = logging.getLogger(__name__)
@@ -27,14 +27,14 @@ _REPLACE_MODEL = "Delete the file and download it again, or choose another model
 def api() -> Any:
     """Return llama-cpp-python's low-level module, once this processor is known to run it."""
     machine.require_baseline_cpu()
+    # Only the bundled runtime is without sources. It ignores what other software has set.
+    if __file__.endswith(".pyc"):
+        for name in ("LLAMA_CPP_LIB_PATH", "CUDA_PATH", "HIP_PATH"):
+            os.environ.pop(name, None)
     try:
         import llama_cpp
     except (ImportError, OSError, RuntimeError) as error:
-        raise ForbocError(
-            "runtime_missing",
-            f"llama.cpp could not be loaded: {error}.",
-            "Run python3 scripts/bootstrap.py to install it again.",
-        ) from error
+        raise runtime_missing(f"llama.cpp could not be loaded: {error}.") from error
     llama_cpp.llama_log_set(_on_log, ctypes.c_void_p(0))
     llama_cpp.llama_backend_init()
     return llama_cpp

@@ -9,8 +9,7 @@ import time
 
 import psutil
 
-from .rpc import Server
-from .session import Session
+from .serving import serve
 
 
 def _end_with(game: psutil.Process) -> None:
@@ -35,15 +34,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     game = psutil.Process(int(sys.argv[1]))
     threading.Thread(target=_end_with, args=(game,), daemon=True).start()
-    server = Server(output)
-    if sys.argv[2] == "editor":
-        from .studio.studio import Studio
-
-        server.serve(sys.stdin.buffer, Studio(server).methods())
-    else:
-        session = Session(server, game)
-        server.serve(sys.stdin.buffer, session.methods())
-        session.close()
+    serve(sys.argv[2], sys.stdin.buffer, output, game)
     # A model may be in the middle of loading, which cannot be stopped.
     os._exit(0)
 

@@ -42,6 +42,10 @@ class Agents:
         for mind in list(self._world._minds.values()):
             self._prepare(mind)
 
+    def close(self) -> None:
+        """End the thread that warms agents."""
+        self._idle.shutdown(cancel_futures=True)
+
     def attach(self, params: Params) -> object:
         agent_id = params["agent"]
         try:

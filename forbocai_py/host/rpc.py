@@ -7,16 +7,42 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any, Protocol
 
 from ..protocol import limits
 from ..protocol.errors import ForbocError, internal_error
 
+# wire.gd has the same number. Raise both when a change needs the other side to know of it.
+PROTOCOL = 2
 _log = logging.getLogger(__name__)
 _APPLICATION_ERROR = -32000
 
 Params = dict[str, Any]
 Methods = Mapping[str, Callable[[Params], object]]
+
+
+class Source(Protocol):
+    """Where messages come from."""
+
+    def readline(self, limit: int, /) -> bytes: ...
+
+
+class Sink(Protocol):
+    """Where messages go."""
+
+    def write(self, line: bytes, /) -> object: ...
+
+    def flush(self) -> None: ...
+
+
+def require_protocol(params: Params) -> None:
+    """Refuse an addon from a release that this core cannot serve."""
+    if (theirs := params.get("protocol", 1)) != PROTOCOL:
+        raise ForbocError(
+            "version_mismatch",
+            f"The addon speaks protocol {theirs}, and the core {PROTOCOL}.",
+            "Install the same release of both.",
+        )
 
 
 @dataclass(frozen=True)
@@ -29,7 +55,7 @@ class Later:
 class Server:
     """Runs methods one at a time, in the order that their messages arrived."""
 
-    def __init__(self, output: IO[bytes]) -> None:
+    def __init__(self, output: Sink) -> None:
         self._output = output
         self._lock = threading.Lock()
 
@@ -37,7 +63,7 @@ class Server:
         """Send a notification, from any thread."""
         self._send({"method": method, "params": params})
 
-    def serve(self, source: IO[bytes], methods: Methods) -> None:
+    def serve(self, source: Source, methods: Methods) -> None:
         """Handle messages until `source` ends or says `shutdown`."""
         # Reading goes on during a slow method, or the game's writer would block on a full pipe.
         with ThreadPoolExecutor(1, "forboc-requests") as worker:

@@ -1,31 +1,30 @@
 """One game's core: its start, its models, its saves, and the table of methods."""
 
-import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import psutil
 
 from ..cortex.cortex import Cortex
-from ..cortex.library import Progress
 from ..cortex.runtime import Runtime, Settings
 from ..cortex.usage import Usage
-from ..protocol.errors import ForbocError, internal_error
+from ..protocol.errors import ForbocError
 from ..world import World
 from .agents import Agents
-from .rpc import Later, Methods, Params, Server
-from .runs import new_run
+from .loader import Loader
+from .rpc import Later, Methods, Params, Server, require_protocol
+from .runs import Run
 
-PROTOCOL = 1
 _AGENT_METHODS = (
     *("attach", "detach", "hold", "anticipate", "set_state", "remember", "recall"),
     *("suggestions", "validate", "turn", "commit", "settle", "cancel", "override"),
     *("state", "memories", "revise", "forget"),
 )
-_OWN_METHODS = ("ping", "list_models", "complete", "limit", "new_game", "save", "load", "delete")
+_OWN_METHODS = (
+    *("ping", "list_models", "complete", "limit", "switch_model"),
+    *("new_game", "save", "load", "delete"),
+)
 _COMPLETION_OPTIONS = frozenset(
     {
         "system",
@@ -46,10 +45,11 @@ class Session:
     _world: World
     _cortex: Cortex
     _agents: Agents
+    _loader: Loader
 
     def __init__(self, server: Server, game: psutil.Process) -> None:
         self._server = server
-        self._game = game
+        self._run = Run(game)
         self._unstarted: ForbocError | None = ForbocError(
             "not_started", "The core has not been started.", "Send start first."
         )
@@ -76,23 +76,25 @@ class Session:
         if not self._unstarted:
             with suppress(ForbocError):
                 self._world.close()
+        self._run.release()
+
+    def free_models(self) -> None:
+        """End the threads, and free the models."""
+        if not self._unstarted:
+            self._loader.close()
+            self._agents.close()
 
     def start(self, params: Params) -> object:
         """Open the working database, and begin to load the models."""
-        if params["protocol"] != PROTOCOL:
-            raise ForbocError(
-                "version_mismatch",
-                f"The addon speaks protocol {params['protocol']}, and the core {PROTOCOL}.",
-                "Install the same release of both.",
-            )
+        require_protocol(params)
         runtime = Runtime(Settings._of(params["settings"]))
         runtime.meter.resume(Usage._of(params["usage"]))
         self._world, database = self._open_world(params)
         self._cortex = Cortex(runtime)
         self._agents = Agents(self._server, self._world, runtime, traced=params["traced"])
         self._unstarted = None
-        models = (runtime, params["model"] or None, params["embeddingModel"] or None)
-        threading.Thread(target=self._load_models, args=models, daemon=True).start()
+        self._loader = Loader(self._server, runtime, params["fetching"], self._agents.prepare_all)
+        self._loader.start(params["model"], params["embeddingModel"])
         return {"database": database, "gameTime": self._clock()}
 
     def ping(self, _params: Params) -> object:
@@ -103,6 +105,9 @@ class Session:
 
     def limit(self, params: Params) -> None:
         self._cortex.token_limit = params["tokens"]
+
+    def switch_model(self, params: Params) -> None:
+        self._loader.switch(params["model"])
 
     def complete(self, params: Params) -> Later:
         options = params["options"]
@@ -158,8 +163,9 @@ class Session:
         day_length = params["dayLength"]
         try:
             if params["database"]:
+                self._run.claim(Path(params["database"]).parent)
                 return World(params["database"], day_length=day_length), params["database"]
-            path, problem = new_run(Path(params["home"]), self._game, params["autosave"])
+            path, problem = self._run.begin(Path(params["home"]), params["autosave"])
             if problem:
                 self._report(problem)
             world = World(path, day_length=day_length)
@@ -169,24 +175,6 @@ class Session:
             world = World(day_length=day_length)
             self._report(error)
             return world, ""
-
-    def _load_models(
-        self, runtime: Runtime, model: str | None, embedding_model: str | None
-    ) -> None:
-        def progress(step: Progress) -> None:
-            self._server.notify("progress", **asdict(step))
-
-        loads: list[tuple[Callable[..., None], Any]] = [
-            (runtime.load_embedder, embedding_model),
-            (runtime.load_language, model),
-        ]
-        for load, name in loads:
-            try:
-                load(name, progress)
-            except Exception as error:
-                self._report(error if isinstance(error, ForbocError) else internal_error(error))
-            self._agents.prepare_all()
-        self._server.notify("mode", mode=self._cortex.mode)
 
     def _report(self, error: ForbocError) -> None:
         self._server.notify("failed", code=error.code, message=error.message)

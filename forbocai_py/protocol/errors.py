@@ -40,8 +40,16 @@ def cancelled() -> ForbocError:
     return ForbocError("cancelled", "The call was cancelled.", "Nothing needs doing.")
 
 
+def runtime_missing(cause: str) -> ForbocError:
+    """Return the error for a part of the installation that does not load."""
+    remedy = "Verify the game's files, or install ForbocAI again."
+    return ForbocError("runtime_missing", cause, remedy)
+
+
 def internal_error(error: BaseException) -> ForbocError:
-    """Return the error for a fault of our own."""
+    """Return the error for a fault of our own, or of the installation."""
+    if isinstance(error, ImportError):
+        return runtime_missing(f"A part of the runtime could not be loaded: {error}.")
     return ForbocError(
         "internal_error",
         f"The core failed unexpectedly ({type(error).__name__}: {error}).",

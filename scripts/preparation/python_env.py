@@ -6,6 +6,7 @@ import sys
 import tempfile
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from .common import PYTHON, ROOT, VENV, cache_folder, hidden_from_godot, run
 
@@ -17,11 +18,15 @@ _COMPILER = (
 )
 
 
+def declared() -> dict[str, Any]:
+    """Return the project table of pyproject.toml."""
+    return dict(tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"])
+
+
 def ensure(extras: set[str]) -> None:
     """Make .venv hold the core and `extras`. Uses the network only if something is missing."""
-    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
-    declared = tomllib.loads(project)["project"]
-    wanted = repr([str(ROOT), declared["dependencies"], declared["optional-dependencies"]])
+    project = declared()
+    wanted = repr([str(ROOT), project["dependencies"], project["optional-dependencies"]])
     stamp = VENV / f"ready-{hashlib.sha256(wanted.encode()).hexdigest()[:16]}"
     if not PYTHON.exists():
         remedy = "On Debian and Ubuntu, install python3-venv."
@@ -30,9 +35,8 @@ def ensure(extras: set[str]) -> None:
     if stamp.exists() and extras <= set(stamp.read_text(encoding="utf-8").split()):
         return
     run("Preparing pip", [*_PIP, "install", "platformdirs"], _ONLINE)
-    llama = next(name for name in declared["dependencies"] if name.startswith("llama-cpp-python"))
     core = f".[{','.join(sorted(extras))}]" if extras else "."
-    run("Installing Python packages", [*_PIP, "install", _llama_wheel(llama), "-e", core], _ONLINE)
+    run("Installing Python packages", [*_PIP, "install", llama_wheel(), "-e", core], _ONLINE)
     with stamp.open("a", encoding="utf-8") as file:
         print(*extras, file=file)
 
@@ -45,7 +49,9 @@ def cmake_flags(machine: str) -> list[str]:
     return [f"-D{name}=OFF" for name in off] + [f"-DGGML_{name}=ON" for name in on]
 
 
-def _llama_wheel(requirement: str) -> Path:
+def llama_wheel() -> Path:
+    """Return llama-cpp-python, built for this machine's system."""
+    requirement = next(name for name in declared()["dependencies"] if name.startswith("llama-cpp"))
     flags = " ".join(cmake_flags(platform.machine()))
     key = f"{requirement} {flags} {sys.platform} {platform.machine()}"
     folder = cache_folder() / "wheels" / hashlib.sha256(key.encode()).hexdigest()[:16]

@@ -68,7 +68,9 @@ def test_each_failure_gives_its_remedy_and_later_checks_still_run(forbocai, monk
     result = forbocai("doctor")
     failed = [name for name, status in statuses(result).items() if status == "FAILED"]
     assert (result.status, failed) == (1, ["Memory", "SQLite", "Cache"])
-    assert all(hint in result.out for hint in ("Close other", "Delete .venv", "FORBOCAI_CACHE"))
+    assert all(
+        hint in result.out for hint in ("Close other", "Install ForbocAI again", "FORBOCAI_CACHE")
+    )
 
 
 def test_a_cache_that_is_not_a_folder_fails(forbocai, tmp_path):

@@ -61,8 +61,8 @@ def test_parameters_choices_and_the_keys_that_effects_make_are_known():
     trade = ActionSpec(
         type="TRADE",
         parameters=[{"name": "item", "choices_from": "wares"}],
-        when="gold > item.price * item.weight and sold < 3",
-        effects=["sold += 1"],
+        when="gold > item.price * item.weight and not sold",
+        effects=["sold = true"],
     )
     rule = Rule(actions=["TRADE"], require="item.stock")
     context = {"wares": [{"id": "rope", "weight": 2}]}
@@ -70,6 +70,19 @@ def test_parameters_choices_and_the_keys_that_effects_make_are_known():
     assert reviewed([trade], [Law(action="TRAD")], context=context) == [
         ("laws", 0, "action", "There is no TRAD. Did you mean TRADE?")
     ]
+
+
+def test_a_count_with_no_starting_value_gets_a_note():
+    give = ActionSpec(type="GIVE", when="torches > 0", effects=["torches -= 1"])
+    assert [found[2:] for found in reviewed([give])] == [
+        ("when", "Add torches to Initial State, or have your game's context supply it.")
+    ]
+
+
+def test_an_ownership_rule_for_all_actions_names_one_that_has_no_item():
+    actions = [ActionSpec(type="GIVE", parameters=[{"name": "item"}]), ActionSpec(type="WAVE")]
+    assert "refuses WAVE" in reviewed(actions, rules=[Rule(kind="ownership")])[0][3]
+    assert reviewed(actions, rules=[Rule(kind="ownership", actions=["GIVE"])]) == []
 
 
 def test_examples_that_mean_the_same_are_flagged_while_both_actions_are_on(embedder):

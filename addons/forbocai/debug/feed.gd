@@ -14,6 +14,7 @@ var _traces: Array[Dictionary] = []
 var _told := {}
 var _told_at := 0
 var _agents := {}
+var _heard := true
 
 @onready var _hub: Hub = get_parent()
 
@@ -40,6 +41,11 @@ func trace(news: Dictionary) -> void:
 
 func _tell() -> void:
 	_told_at = Time.get_ticks_msec()
+	if not _heard:
+		_traces = []
+		_told = {}
+		_agents = {}
+		return
 	var news := {}
 	var present := {"mode": _hub.mode, "usage": _hub.usage, "limit": _hub.get_parent().token_limit}
 	for key: String in present:
@@ -86,7 +92,9 @@ func _on_message(_message: String, data: Array) -> bool:
 func _obey(number: int, command: String, given: Dictionary) -> void:
 	var agent: ForbocAgent = _hub.holders.get(given.get("agent", ""))
 	var answer := [number, "", null]
-	if command == "limit":
+	if command == "listen":
+		_heard = given.on
+	elif command == "limit":
 		_hub.get_parent().token_limit = given.tokens
 	elif agent == null:
 		answer[1] = "That agent is no longer in the scene."
@@ -100,7 +108,8 @@ func _obey(number: int, command: String, given: Dictionary) -> void:
 		var call := _request(agent, command, given)
 		await call.wait()
 		answer = [number, call.error_message, call.result]
-	EngineDebugger.send_message(Channel.ANSWER, answer)
+	if _heard:
+		EngineDebugger.send_message(Channel.ANSWER, answer)
 
 
 ## Passes on set_state, remember, memories, recall, revise or forget.

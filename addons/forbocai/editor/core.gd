@@ -8,24 +8,29 @@ signal outdated
 
 const Call := preload("../link/call.gd")
 const Connection := preload("../link/connection.gd")
+const Runtime := preload("../link/runtime.gd")
 const Settings := preload("../link/settings.gd")
+const Wire := preload("../link/wire.gd")
 const PING_SECONDS := 5.0
+const WAIT_MSEC := 5
 const LONGEST_FRAME := 0.25
-const NO_RUNTIME: PackedStringArray = ["runtime_missing", "core_unavailable"]
+const NO_RUNTIME: PackedStringArray = ["runtime_missing", "core_unavailable", "version_mismatch"]
 
+## Why the core could not serve the last request, or "".
+var failure := ""
 var _connection: Connection
 var _settings := []
 var _until_ping := PING_SECONDS
 
 
 func _enter_tree() -> void:
-	_settings = [Settings.python(), _models()]
+	_settings = [Runtime.python(), Runtime.is_in_process(), _models()]
 	ProjectSettings.settings_changed.connect(_on_settings_changed)
 
 
 func _exit_tree() -> void:
 	ProjectSettings.settings_changed.disconnect(_on_settings_changed)
-	_stop()
+	stop()
 
 
 func _process(delta: float) -> void:
@@ -46,9 +51,19 @@ func ask(method: String, params: Dictionary) -> Call:
 		_connection = Connection.new()
 		_connection.notified.connect(notified.emit)
 		_connection.gave_up.connect(_on_gave_up.unbind(2))
-	var call := Call.new(method, params.merged({"models": _models()}))
+	var call := Call.new(method, params.merged({"models": _models(), "protocol": Wire.PROTOCOL}))
 	call.sends_left = 1
+	call.then(_on_answered)
 	return _connection.request(call)
+
+
+## Does as [method ask] does, for an export, during which no frames pass.
+func ask_and_wait(method: String, params: Dictionary) -> Call:
+	var call := ask(method, params)
+	while not call.done:
+		OS.delay_msec(WAIT_MSEC)
+		_process(WAIT_MSEC / 1000.0)
+	return call
 
 
 ## Gives the models' memory back, for a game that is about to play.
@@ -59,15 +74,19 @@ func free_models() -> void:
 
 ## Ends the core. The next request starts another.
 func restart() -> void:
-	_stop()
+	stop()
 	outdated.emit()
 
 
-func _stop() -> void:
+func stop() -> void:
 	var connection := _connection
 	_connection = null
 	if connection:
 		connection.close("closed", "The core was restarted. Try again.")
+
+
+func _on_answered(call: Call) -> void:
+	failure = call.error_message if call.error in NO_RUNTIME else ""
 
 
 ## The runtime may be there by the time of the next request.
@@ -85,8 +104,8 @@ func _models() -> Dictionary:
 
 func _on_settings_changed() -> void:
 	var before := _settings
-	_settings = [Settings.python(), _models()]
-	if _settings[0] != before[0]:
+	_settings = [Runtime.python(), Runtime.is_in_process(), _models()]
+	if _settings.slice(0, 2) != before.slice(0, 2):
 		restart()
 	elif _settings != before:
 		outdated.emit()

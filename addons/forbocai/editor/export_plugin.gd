@@ -1,24 +1,149 @@
 @tool
 extends EditorExportPlugin
-## Leaves the editor's files out of every export, and the dock's feed out of release builds.
+## Ships the runtime and the models beside the game, and leaves the editor's files out.
 
+const Core := preload("core.gd")
+const Folders := preload("folders.gd")
+const Runtime := preload("../link/runtime.gd")
+const Runtimes := preload("runtimes.gd")
+const Settings := preload("../link/settings.gd")
+const DOWNLOAD := "forboc/download_model_on_first_run"
+const NO_RUNTIME := (
+	"ForbocAI does not run on this platform. The game will, with each agent giving its fallback"
+	+ " lines and taking no actions."
+)
+
+var _core: Core
 var _left_out: PackedStringArray = []
+## Where the runtime is being copied to, for Linux and Windows.
+var _exported := ""
+
+
+func _init(core: Core) -> void:
+	_core = core
 
 
 func _get_name() -> String:
 	return "ForbocAI"
 
 
-func _export_begin(
-	_features: PackedStringArray, is_debug: bool, _path: String, _flags: int
-) -> void:
+func _supports_platform(_platform: EditorExportPlatform) -> bool:
+	return true
+
+
+func _get_export_options(platform: EditorExportPlatform) -> Array[Dictionary]:
+	if platform.get_os_name() not in ["Linux", "Windows", "macOS"]:
+		return []
+	return [{"option": {"name": DOWNLOAD, "type": TYPE_BOOL}, "default_value": false}]
+
+
+func _export_begin(features: PackedStringArray, is_debug: bool, path: String, _flags: int) -> void:
 	var addon := (get_script() as Script).resource_path.get_base_dir().get_base_dir()
 	_left_out = [addon + "/editor/", addon + "/plugin.gd"]
 	if not is_debug:
 		_left_out.append(addon + "/debug/")
+	var target := _target(features)
+	var shipment := {"platform": target, "download": false, "models": {}}
+	if target:
+		shipment.download = get_option(DOWNLOAD)
+		var parts: PackedStringArray = ["core", "download"] if shipment.download else ["core"]
+		var problem := Runtimes.problem(target, parts)
+		var call: Core.Call = null if problem else _gather_models(shipment.download)
+		if problem or call.error:
+			_fail(problem if problem else call.error_message)
+			return
+		shipment.models = call.result
+		_ship(target, parts, path)
+	else:
+		_tell(EditorExportPlatform.EXPORT_MESSAGE_WARNING, NO_RUNTIME)
+	add_file(Runtime.SHIPMENT, JSON.stringify(shipment).to_utf8_buffer(), false)
 
 
 func _export_file(path: String, _type: String, _features: PackedStringArray) -> void:
 	for start in _left_out:
 		if path.begins_with(start):
 			skip()
+
+
+func _export_end() -> void:
+	Folders.remove(_staging())
+	if _exported and DirAccess.dir_exists_absolute(_exported):
+		var python := _exported.path_join(Runtime.program(_exported.get_file()))
+		if FileAccess.file_exists(python) and not OS.has_feature("windows"):
+			FileAccess.set_unix_permissions(python, Runtime.RUNNABLE)
+		if ProjectSettings.localize_path(_exported).begins_with("res://"):
+			Folders.make_ignored(_exported.get_base_dir())
+	_exported = ""
+
+
+func _target(features: PackedStringArray) -> String:
+	for target in Runtime.PLATFORMS:
+		var suits: bool = target.get_slice("-", 1) in features or "universal" in features
+		if target.get_slice("-", 0) in features and suits:
+			return target
+	return ""
+
+
+func _staging() -> String:
+	var data := EditorInterface.get_editor_paths().get_project_settings_dir()
+	return ProjectSettings.globalize_path(data).path_join("forboc_export/models")
+
+
+func _gather_models(download: bool) -> Core.Call:
+	Folders.remove(_staging())
+	var params := {"folder": _staging(), "download": download}
+	var chosen := {}
+	for key: String in ["model", "embedding_model"]:
+		var value: String = get_export_preset().get_project_setting(Settings.PREFIX + key)
+		# A file under user:// is the player's own.
+		var path := "" if value.begins_with("user://") else Settings.openable(value)
+		params[key.to_camel_case()] = path
+		chosen[path] = value
+	var call := _core.ask_and_wait("cargo", params)
+	for path: String in [] if call.error else call.result.keys():
+		var file: String = call.result[path]
+		call.result.erase(path)
+		call.result[chosen[path]] = file
+	return call
+
+
+func _ship(target: String, parts: PackedStringArray, path: String) -> void:
+	var inside := Runtime.SHIPPED.path_join(target)
+	if target.begins_with("macos"):
+		inside = "Contents/Resources/" + inside
+	elif path.get_extension() not in ["pck", "zip"]:
+		var project := ProjectSettings.globalize_path("res://")
+		var beside := ProjectSettings.globalize_path(path).get_base_dir()
+		_exported = (
+			(project.path_join(beside) if beside.is_relative_path() else beside) + "/" + inside
+		)
+		# An earlier export's model, or its version of a package, must not ship with this one.
+		if FileAccess.file_exists(_exported.path_join(Runtime.MANIFEST)):
+			Folders.remove(_exported)
+	for part in parts:
+		_add_folder(Runtime.folder(target).path_join(part), inside, target)
+	if DirAccess.dir_exists_absolute(_staging()):
+		_add_folder(_staging(), inside, target)
+
+
+## Godot would sign each single file of a Windows export, and takes each folder of a macOS export
+## for a framework.
+func _add_folder(folder: String, parent: String, target: String) -> void:
+	if not target.begins_with("macos"):
+		add_shared_object(folder, [], parent)
+		return
+	var inside := parent.path_join(folder.get_file())
+	for file in DirAccess.get_files_at(folder):
+		add_shared_object(folder.path_join(file), [], inside)
+	for child in DirAccess.get_directories_at(folder):
+		_add_folder(folder.path_join(child), inside, target)
+
+
+func _fail(message: String) -> void:
+	_tell(EditorExportPlatform.EXPORT_MESSAGE_ERROR, message)
+	# A message alone leaves the command line's status at 0. A file that cannot be copied does not.
+	add_shared_object(_staging().path_join("ForbocAI is incomplete"), [], "")
+
+
+func _tell(type: EditorExportPlatform.ExportMessageType, message: String) -> void:
+	get_export_platform().add_message(type, "ForbocAI", message)

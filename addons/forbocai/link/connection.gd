@@ -8,8 +8,10 @@ signal gave_up(code: String, message: String)
 signal notified(method: String, params: Dictionary)
 
 const Call := preload("call.gd")
+const EmbeddedHost := preload("embedded_host.gd")
+const Host := preload("host.gd")
 const ProcessHost := preload("process_host.gd")
-const Settings := preload("settings.gd")
+const Runtime := preload("runtime.gd")
 const FIRST_DELAY := 0.25
 const LONGEST_DELAY := 8.0
 const STEADY_SECONDS := 30.0
@@ -18,7 +20,7 @@ const FRAME_USEC := 200
 
 ## A core that has a ping waiting, and says nothing for this long, is taken to be frozen.
 var frozen_seconds := 30.0
-var host: ProcessHost
+var host: Host
 var _pending: Dictionary[int, Call] = {}
 var _next_id := 0
 var _failure: PackedStringArray = []
@@ -70,19 +72,24 @@ func close(code: String, message: String) -> void:
 	_fail_all(code, message)
 
 
+## A file that the runtime has lost is the better explanation, if there is one.
 func give_up(code: String, message: String) -> void:
-	gave_up.emit(code, message)
-	close(code, message)
+	var damage := Runtime.damage()
+	var failure: PackedStringArray = ["runtime_missing", damage] if damage else [code, message]
+	gave_up.emit(failure[0], failure[1])
+	close(failure[0], failure[1])
 
 
 func _launch() -> void:
-	var python := Settings.python()
-	if not FileAccess.file_exists(python):
-		var remedy := "Run scripts/bootstrap.py, or set forboc/runtime/python."
-		give_up("runtime_missing", "There is no Python at %s. %s" % [python, remedy])
+	var problem := Runtime.prepare()
+	var in_process := Runtime.is_in_process()
+	if not problem and in_process and not EmbeddedHost.load_extension(Runtime.folder() + "/core"):
+		problem = ["core_unavailable", "The in-process host does not load. Use child_process."]
+	if problem:
+		give_up(problem[0], problem[1])
 		return
-	host = ProcessHost.new()
-	host.start(python, "editor" if Engine.is_editor_hint() else "game")
+	host = EmbeddedHost.new() if in_process else ProcessHost.new()
+	host.start(Runtime.python(), "editor" if Engine.is_editor_hint() else "game")
 	_alive_for = 0.0
 	_silent_for = 0.0
 	_false_starts += 1
@@ -123,8 +130,8 @@ func _bury() -> void:
 	var complaint := host.stop()
 	host = null
 	var cause := "The core stopped unexpectedly%s." % (" (%s)" % complaint if complaint else "")
-	if _false_starts >= MOST_FALSE_STARTS:
-		give_up("core_unavailable", cause + " It does not start: run forbocai doctor.")
+	if _false_starts >= MOST_FALSE_STARTS or (_false_starts > 0 and Runtime.damage()):
+		give_up("core_unavailable", cause + " It does not start. An antivirus may be blocking it.")
 		return
 	_countdown = FIRST_DELAY if _alive_for > STEADY_SECONDS else _delay
 	_delay = minf(_countdown * 2.0, LONGEST_DELAY)

@@ -38,6 +38,14 @@ var token_limit: int:
 		_hub.token_limit = maxi(tokens, 0)
 		_hub.request("limit", {"tokens": _hub.session_limit()})
 
+## Set it to false for a player's off switch. The language model is freed, or never loaded if that
+## is done before the first frame, and [member mode] becomes "legacy". It is not saved.
+var model_enabled: bool:
+	get:
+		return _hub.model_enabled
+	set(enabled):
+		_hub.enable_model(enabled)
+
 var _hub := _Hub.new()
 
 
@@ -51,7 +59,8 @@ func _init() -> void:
 	)
 
 
-## Waits until loading has ended, well or badly, and returns the [member mode].
+## Waits until loading has ended, well or badly, and returns the [member mode]. An exported game
+## that is still downloading its model is "legacy" meanwhile.
 func until_loaded() -> String:
 	while mode == "loading":
 		await mode_changed
@@ -65,6 +74,8 @@ func list_models() -> Array[Dictionary]:
 	var models: Array[Dictionary] = []
 	if await _succeeds(call):
 		models.assign(call.result)
+	for model in models:
+		model.cached = model.cached or model.name in _Hub.Runtime.shipment().get("models", {})
 	return models
 
 

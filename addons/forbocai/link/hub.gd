@@ -14,8 +14,9 @@ signal replaced(states: Dictionary)
 
 const Call := preload("call.gd")
 const Connection := preload("connection.gd")
+const Runtime := preload("runtime.gd")
 const Settings := preload("settings.gd")
-const PROTOCOL := 1
+const Wire := preload("wire.gd")
 ## Loaded by path, as release builds leave it out.
 const FEED := "../debug/feed.gd"
 const HOME := "user://forboc"
@@ -31,6 +32,7 @@ var mode := "loading"
 var game_time := 0.0
 var usage := {"calls": 0, "tokens": 0, "promptTokens": 0, "agents": {}}
 var token_limit := -1
+var model_enabled := true
 ## Who hears the messages of each turn, by the turn's id.
 var listeners: Dictionary[String, Callable] = {}
 ## The node that has each agent id.
@@ -39,6 +41,8 @@ var holders: Dictionary[String, Node] = {}
 var _clock_calls: Array[Call] = []
 var _started := false
 var _database := ""
+## Whether a model is on its way. The mode may be "legacy" meanwhile.
+var _loading := false
 var _loading_deaths := 0
 var _until_ping := PING_SECONDS
 var _polled_at := 0
@@ -120,6 +124,20 @@ func session_limit() -> Variant:
 	return token_limit if token_limit > 0 else null
 
 
+func enable_model(enabled: bool) -> void:
+	if enabled == model_enabled:
+		return
+	model_enabled = enabled
+	# A core that starts later is told as it starts.
+	if connection.host:
+		_loading = enabled
+		request("switch_model", {"model": _model()}).sends_left = 0
+
+
+func _model() -> String:
+	return Runtime.model("model") if model_enabled and _loading_deaths < MOST_LOADING_DEATHS else ""
+
+
 func _follow_replacement(call: Call) -> void:
 	await call.wait()
 	if call in _clock_calls:
@@ -131,15 +149,17 @@ func _follow_replacement(call: Call) -> void:
 
 
 func _on_launched() -> void:
+	_loading = true
 	var loadable := _loading_deaths < MOST_LOADING_DEATHS
 	var params := {
-		"protocol": PROTOCOL,
+		"protocol": Wire.PROTOCOL,
 		"home": ProjectSettings.globalize_path(HOME),
 		"database": _database,
 		"autosave": Settings.value("autosave"),
 		"dayLength": Settings.value("day_length"),
-		"model": Settings.path("model") if loadable else "",
-		"embeddingModel": Settings.path("embedding_model") if loadable else "",
+		"model": _model(),
+		"embeddingModel": Runtime.model("embedding_model") if loadable else "",
+		"fetching": Runtime.fetching(),
 		"settings": Settings.runtime().merged({"tokenLimit": session_limit()}),
 		"traced": _feed != null,
 		"usage": usage.duplicate(true),
@@ -160,7 +180,7 @@ func _on_launched() -> void:
 
 
 func _on_died(message: String) -> void:
-	_loading_deaths = _loading_deaths + 1 if mode == "loading" and _started else 0
+	_loading_deaths = _loading_deaths + 1 if _loading and _started else 0
 	core_lost.emit()
 	_set_mode("loading")
 	report("core_died", message)
@@ -177,6 +197,7 @@ func _on_gave_up(code: String, message: String) -> void:
 func _on_notified(method: String, params: Dictionary) -> void:
 	match method:
 		"mode":
+			_loading = params.loading
 			_set_mode(params.mode)
 		"progress":
 			progressed.emit(params)

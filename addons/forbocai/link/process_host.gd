@@ -1,67 +1,12 @@
-extends RefCounted
-## Runs the core as a child process. Threads do all the waiting, encoding and decoding.
+extends "host.gd"
+## Runs the core as a child process.
 
-const Wire := preload("wire.gd")
 const READ_BYTES := 65536
 const LOG_CHARS := 2000
-const EXIT_MSEC := 2000
 
 var pid := -1
-var _mutex := Mutex.new()
-var _waiting := Semaphore.new()
-var _outbox: Array[Dictionary] = []
-var _inbox: Array[Dictionary] = []
-var _log := ""
 var _ending := Mutex.new()
 var _ended := false
-var _killer := Thread.new()
-var _thread := Thread.new()
-
-
-## [param role] is "game" or "editor".
-func start(python: String, role: String) -> void:
-	_thread.start(_run.bind(python, role))
-
-
-## Queues a message, which must not be changed afterwards. An empty one ends the writing.
-func send(message: Dictionary) -> void:
-	_mutex.lock()
-	_outbox.append(message)
-	_mutex.unlock()
-	_waiting.post()
-
-
-## Returns the oldest message that has arrived, or an empty one.
-func receive() -> Dictionary:
-	_mutex.lock()
-	var message: Dictionary = {} if _inbox.is_empty() else _inbox.pop_front()
-	_mutex.unlock()
-	return message
-
-
-## Whether the process has ended and all of its messages have been taken.
-func is_over() -> bool:
-	return not _thread.is_alive() and _inbox.is_empty()
-
-
-## Ends the process. That means waiting for the system, so a thread does it.
-func kill() -> void:
-	if pid > 0 and not _killer.is_started():
-		_killer.start(_end_process)
-
-
-## Lets the core finish the writes that it was sent, ends it, and returns its last complaint.
-func stop() -> String:
-	send({"jsonrpc": "2.0", "method": "shutdown"})
-	var began := Time.get_ticks_msec()
-	while _thread.is_alive():
-		if Time.get_ticks_msec() - began > EXIT_MSEC:
-			kill()
-		OS.delay_msec(2)
-	_thread.wait_to_finish()
-	if _killer.is_started():
-		_killer.wait_to_finish()
-	return _log.strip_edges().get_slice("\n", _log.strip_edges().count("\n"))
 
 
 func _run(python: String, role: String) -> void:
@@ -69,45 +14,29 @@ func _run(python: String, role: String) -> void:
 	var arguments := ["-I", "-X", "utf8", "-m", "forbocai_py.host", str(OS.get_process_id()), role]
 	var pipes := OS.execute_with_pipe(python, arguments)
 	if pipes.is_empty():
+		_complaint = "the system would not start " + python
 		return
 	pid = pipes.pid
 	var reader := Thread.new()
 	var logger := Thread.new()
 	reader.start(_read.bind(pipes.stdio))
 	logger.start(_read_log.bind(pipes.stderr))
-	_write(pipes.stdio)
+	_write(pipes.stdio.store_buffer)
 	reader.wait_to_finish()
-	_end_process()
+	_end()
 	logger.wait_to_finish()
 
 
-func _end_process() -> void:
+func _has_begun() -> bool:
+	return pid > 0
+
+
+func _end() -> void:
 	_ending.lock()
 	if not _ended and OS.is_process_running(pid):
 		OS.kill(pid)
 	_ended = true
 	_ending.unlock()
-
-
-func _write(pipe: FileAccess) -> void:
-	while true:
-		if not _waiting.try_wait():
-			_waiting.wait()
-			# With few cores, this thread wakes in the main thread's place. It steps aside, and lets
-			# that finish its scripts first.
-			OS.delay_msec(1)
-		_mutex.lock()
-		var message: Dictionary = _outbox.pop_front()
-		_mutex.unlock()
-		if message.is_empty():
-			return
-		var line := Wire.encode(message)
-		if line.size() > Wire.MESSAGE_BYTES:
-			var reason := "The call holds over 16 MB of data. Pass only what the agent needs."
-			var error := {"message": reason, "data": {"code": "input_too_long"}}
-			_deliver({"id": message.get("id"), "error": error})
-		elif not pipe.store_buffer(line):
-			return
 
 
 func _read(pipe: FileAccess) -> void:
@@ -116,7 +45,7 @@ func _read(pipe: FileAccess) -> void:
 	while not block.is_empty():
 		var end := block.find(10)
 		while end >= 0:
-			_deliver(Wire.decode(unread + block.slice(0, end)))
+			_deliver(Wire.decode((unread + block.slice(0, end)).get_string_from_utf8()))
 			unread = PackedByteArray()
 			block = block.slice(end + 1)
 			end = block.find(10)
@@ -131,12 +60,5 @@ func _read_log(pipe: FileAccess) -> void:
 	while not block.is_empty():
 		var text := block.get_string_from_utf8()
 		print_verbose("ForbocAI core: ", text)
-		_log = (_log + text).right(LOG_CHARS)
+		_complaint = (_complaint + text).right(LOG_CHARS)
 		block = pipe.get_buffer(READ_BYTES)
-
-
-func _deliver(message: Dictionary) -> void:
-	if not message.is_empty():
-		_mutex.lock()
-		_inbox.append(message)
-		_mutex.unlock()

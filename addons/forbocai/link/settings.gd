@@ -15,6 +15,7 @@ const TABLE: Dictionary[String, Array] = {
 	"runtime/threads": [0, PROPERTY_HINT_RANGE, "0,64"],
 	"runtime/context_tokens": [1024, PROPERTY_HINT_RANGE, "256,8192,1,or_greater"],
 	"runtime/cache_mb": [400, PROPERTY_HINT_RANGE, "1,4096,1,or_greater,suffix:MB"],
+	"runtime/host": ["child_process", PROPERTY_HINT_ENUM, "child_process,in_process"],
 	"runtime/python": ["", PROPERTY_HINT_GLOBAL_FILE, ""],
 }
 
@@ -40,7 +41,11 @@ static func value(key: String) -> Variant:
 
 ## Returns a setting that may be a path, as the core can open it.
 static func path(key: String) -> String:
-	return ProjectSettings.globalize_path(str(value(key)).strip_edges())
+	return openable(str(value(key)))
+
+
+static func openable(name_or_path: String) -> String:
+	return ProjectSettings.globalize_path(name_or_path.strip_edges())
 
 
 ## Returns a limit, or null if it is 0 and so switched off.
@@ -57,13 +62,3 @@ static func runtime() -> Dictionary:
 		"contextTokens": value("runtime/context_tokens"),
 		"cacheMb": value("runtime/cache_mb"),
 	}
-
-
-## Returns the Python that runs the core.
-static func python() -> String:
-	if OS.has_environment("FORBOCAI_PYTHON"):
-		return OS.get_environment("FORBOCAI_PYTHON")
-	if path("runtime/python"):
-		return path("runtime/python")
-	var program := "Scripts/python.exe" if OS.has_feature("windows") else "bin/python"
-	return ProjectSettings.globalize_path("res://.venv/" + program)

@@ -1,6 +1,8 @@
 extends RefCounted
 ## Turns messages into lines of JSON and back.
 
+## rpc.py has the same number.
+const PROTOCOL := 2
 const MESSAGE_BYTES := 16 * 1024 * 1024
 ## Past the core's own limit on nesting, so that the core is the one to refuse.
 const MOST_DEPTH := 48
@@ -12,8 +14,8 @@ static func encode(message: Dictionary) -> PackedByteArray:
 
 ## JSON is a subset of what [method @GlobalScope.str_to_var] reads, and unlike [JSON] it keeps
 ## integers as integers. Only the core's own output is read this way.
-static func decode(line: PackedByteArray) -> Dictionary:
-	var message: Variant = str_to_var(line.get_string_from_utf8())
+static func decode(line: String) -> Dictionary:
+	var message: Variant = str_to_var(line)
 	return message if message is Dictionary else {}
 
 

@@ -8,6 +8,7 @@ const Turn := preload("turn.gd")
 var _agent: Node
 var _link: AgentLink
 var _turns: Array[Turn] = []
+var _fallbacks := 0
 ## Messages wait here while the agent is paused. Each is a turn, a method and its parameters.
 var _held: Array[Array] = []
 
@@ -186,7 +187,8 @@ func _conclude(turn: Turn) -> void:
 	elif turn.call.error not in AgentLink.STOPS and turn.kind != "trial":
 		if turn.started or turn.kind != "event":
 			var lines: PackedStringArray = _agent.persona.fallback_lines if _agent.persona else []
-			response.dialogue = lines[0] if lines else "..."
+			response.dialogue = lines[_fallbacks % lines.size()] if lines else "..."
+			_fallbacks += 1
 			_start(turn)
 			if shown.is_empty():
 				_agent.dialogue_chunk.emit(response.dialogue)

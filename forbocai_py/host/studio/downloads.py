@@ -43,6 +43,10 @@ class Downloads:
         if stop := self._stops.get(params["name"]):
             stop.set()
 
+    def stop_all(self) -> None:
+        for stop in self._stops.values():
+            stop.set()
+
     def delete_model(self, params: Params) -> Later:
         def work() -> None:
             self._shelf.unload()

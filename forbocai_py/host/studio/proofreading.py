@@ -54,7 +54,7 @@ def proofread(source: str, syntax: Syntax, known: Mapping[str, Any]) -> Iterator
             if place is not None and (found := misspelt(source, offset + place, key, rivals)):
                 yield found
             elif key == path[0]:
-                message = f"Your game's context has to supply {key}."
+                message = f"Add {key} to Initial State, or have your game's context supply it."
                 yield Finding(severity="note", message=message, key=key)
 
 

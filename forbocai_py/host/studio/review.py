@@ -74,17 +74,31 @@ def _check(definition: Definition, actions: list[ActionSpec], facts: Facts) -> I
                 read = proofread(source.choices_from, "condition", known)
                 found += (finding.model_copy(update={"fixed": ""}) for finding in read)
             yield from (each.model_copy(update={"field": field}) for each in found if each)
+    if isinstance(definition, Rule) and definition.kind == "ownership" and not definition.actions:
+        itemless = [
+            spec.type
+            for spec in actions
+            if spec.type not in ("SPEAK", "IDLE")
+            and definition.parameter not in (parameter.name for parameter in spec.parameters)
+        ]
+        if itemless:
+            message = f"It also refuses {itemless[0]}, which has no item. List the ones it is for."
+            yield Finding(severity="warning", field="actions", message=message)
 
 
 def _known(definition: Definition, actions: list[ActionSpec], facts: Facts) -> dict[str, Any]:
     """Return a sample of each value that the conditions of `definition` may read."""
-    state = dict(facts.state)
-    for effect in (effect for spec in actions for effect in spec.effects):
+    state, assigned = dict(facts.state), set()
+    for source in (source for spec in actions for source in spec.effects):
         with suppress(ForbocError):
-            key = parse_effect(effect).path[0]
+            effect = parse_effect(source)
+            key = effect.path[0]
             if not misspelt(key, 0, key, facts.state):
                 state.setdefault(key, None)
-    known = state | facts.merged() | {"state": state, "context": facts.context}
+                # A count that is only ever raised or lowered needs a value to start from.
+                if effect.operator == "=":
+                    assigned.add(key)
+    known = dict.fromkeys(assigned) | facts.merged() | {"state": state, "context": facts.context}
     known |= dict.fromkeys(("speaker", "event", "action"))
     if isinstance(definition, Law):
         return known

@@ -52,6 +52,13 @@ class Shelf:
         with self._lock:
             self.runtime.close()
 
+    def close(self) -> None:
+        """Free the models and the vocabulary."""
+        self.unload()
+        with self._vocabulary_lock:
+            if self._vocabulary:
+                self._vocabulary.close()
+
     def count_tokens(self, model: str, text: str) -> tuple[int, bool]:
         """Return the tokens in `text`, and whether that is exact. It loads only the vocabulary."""
         with self._vocabulary_lock:

@@ -1,6 +1,7 @@
 """The table of methods that the editor calls. It starts with no model loaded."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -9,13 +10,25 @@ from ...protocol import limits
 from ...protocol.definitions import Persona
 from ...protocol.errors import ForbocError
 from ...turn.prompt import system_text
-from ..rpc import Later, Methods, Params, Server
+from ..rpc import Later, Methods, Params, Server, require_protocol
+from .cargo import gather
 from .downloads import Downloads
 from .rehearsal import Rehearsal
 from .review import review, sample_facts
 from .shelf import Shelf
 
-_OWN = ("ping", "review", "test", "prepare", "talk", "restart", "unload", "keep_case", "card")
+_OWN = (
+    "ping",
+    "review",
+    "test",
+    "prepare",
+    "talk",
+    "restart",
+    "unload",
+    "keep_case",
+    "card",
+    "cargo",
+)
 _DOWNLOADS = ("models", "download", "stop_download", "delete_model", "speed_test")
 
 
@@ -36,8 +49,25 @@ class Studio:
 
     def methods(self) -> Methods:
         """Return what the editor may call."""
+
+        def checked(method: Callable[[Params], object]) -> Callable[[Params], object]:
+            def call(params: Params) -> object:
+                require_protocol(params)
+                return method(params)
+
+            return call
+
         owners = ((self, _OWN), (self._downloads, _DOWNLOADS))
-        return {name: getattr(owner, name) for owner, names in owners for name in names}
+        return {name: checked(getattr(owner, name)) for owner, names in owners for name in names}
+
+    def close(self) -> None:
+        """End pending turns and downloads."""
+        self._rehearsal.cancel()
+        self._downloads.stop_all()
+
+    def free_models(self) -> None:
+        """Free the models."""
+        self._shelf.close()
 
     def ping(self, _params: Params) -> object:
         return {}
@@ -134,3 +164,7 @@ class Studio:
             return {"persona": card.persona.model_dump(), "notes": card.notes}
 
         return Later(work)
+
+    def cargo(self, params: Params) -> Later:
+        names, folder = (params["model"], params["embeddingModel"]), Path(params["folder"])
+        return Later(lambda: gather(*names, folder, download=params["download"]))

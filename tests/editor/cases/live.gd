@@ -139,3 +139,15 @@ func test_each_running_instance_has_its_own_view():
 	equal(view.game.turns.size(), 0)
 	OS.kill(other)
 	EditorInterface.stop_playing_scene()
+
+
+func test_the_plugin_can_be_reloaded_while_a_game_plays():
+	await play("res://demo_project/town.tscn")
+	await until(func(): return dock()._views[0].game.mode == "model")
+	EditorInterface.set_plugin_enabled("forbocai", false)
+	await pause(1.0)
+	EditorInterface.set_plugin_enabled("forbocai", true)
+	await until(dock)
+	var view := await tab("Game")
+	await until(func(): return view.game.agents.has("hale") and view.game.mode == "model")
+	EditorInterface.stop_playing_scene()

@@ -145,3 +145,31 @@ func test_a_card_is_imported_and_a_picture_is_refused():
 	equal(agent.persona.display_name, "Odile")
 	await undo()
 	equal(agent.persona, null)
+
+
+func test_no_typing_is_lost_and_a_duplicate_can_be_made_unique():
+	var agent := await preset("Guard")
+	var description := agent.persona.description
+	await click(shown(await property(inspector(), "description"), "TextEdit")[0])
+	var field: TextEdit = root.gui_get_focus_owner()
+	equal([field.text, field.has_undo()], [description, false])
+	var state := await unfold(inspector(), "Mood")
+	var key_field := await find(state, "Key, as hp", "LineEdit")
+	await write(key_field, "torches")
+	await write(key_field.get_parent().get_child(1), "1")
+	await click(await find(state, "rope, key", "LineEdit"))
+	equal(agent.initial_state.torches, 1)
+	await write((await find(state, "torches", "Label")).get_parent(), "7")
+	await key(KEY_S, true)
+	await until(func(): return '"torches": 7' in FileAccess.get_file_as_string("res://npc.tscn"))
+	var twin := agent.duplicate()
+	twin.name = "Twin"
+	agent.add_sibling(twin)
+	twin.owner = agent.owner
+	await open("res://npc.tscn", "Twin")
+	await see(inspector(), "also change Agent.")
+	await shot("shared")
+	await press(inspector(), "Make Unique")
+	await fill(inspector(), {"description": "Another."})
+	equal([agent.persona.description, twin.actions[0] == agent.actions[0]], [description, false])
+	equal("also change" in reading(inspector()), false)

@@ -19,6 +19,13 @@ func _setup_session(id: int) -> void:
 	session.started.connect(_on_started.bind(id))
 	session.stopped.connect(game.stop)
 	game_added.emit(game)
+	game.ask("listen", {"on": true})
+
+
+## Has the games stop sending, as the editor complains of messages that nothing takes.
+func hang_up() -> void:
+	for game: Game in _games.values():
+		game.ask("listen", {"on": false})
 
 
 func _has_capture(prefix: String) -> bool:

@@ -1,21 +1,25 @@
 @tool
 extends EditorDock
-## ForbocAI's dock: Talk, a tab for each running instance of the game, and Models.
+## ForbocAI's dock: Talk, a tab for each running instance of the game, Models and Runtimes.
 
 const Core := preload("../core.gd")
 const Game := preload("game.gd")
 const GameView := preload("game_view.gd")
 const Kit := preload("../widgets/kit.gd")
 const ModelsPage := preload("models_page.gd")
+const RuntimesPage := preload("runtimes_page.gd")
 const TalkPage := preload("talk_page.gd")
 
+var _core: Core
 var _tabs := TabContainer.new()
 var _talk: TalkPage
 var _models: ModelsPage
+var _runtimes: RuntimesPage
 var _views: Dictionary[Game, GameView] = {}
 
 
 func _init(core: Core) -> void:
+	_core = core
 	name = "ForbocAI"
 	title = "ForbocAI"
 	dock_icon = preload("../../icons/agent.svg")
@@ -29,7 +33,10 @@ func _init(core: Core) -> void:
 	_models = ModelsPage.new(core)
 	_models.name = "Models"
 	_models.hide()
-	add_child(Kit.add(_tabs, [_talk, _models]))
+	_runtimes = RuntimesPage.new(core)
+	_runtimes.name = "Runtimes"
+	_runtimes.hide()
+	add_child(Kit.add(_tabs, [_talk, _models, _runtimes]))
 
 
 func talk_to(agent: ForbocAgent) -> void:
@@ -38,9 +45,10 @@ func talk_to(agent: ForbocAgent) -> void:
 	_talk.talk_to(agent)
 
 
+## The runtime comes first, as the models cannot be fetched without one.
 func show_models() -> void:
 	make_visible()
-	_models.show()
+	(_runtimes if _core.failure else _models).show()
 
 
 func add_game(game: Game) -> void:

@@ -1,15 +1,11 @@
 @tool
 extends VBoxContainer
-## Sets up the core's Python, and downloads, chooses, deletes and times the models.
+## Downloads, chooses, deletes and times the models.
 
 const Core := preload("../core.gd")
 const Kit := preload("../widgets/kit.gd")
 const ModelRow := preload("model_row.gd")
 const Prose := preload("../widgets/prose.gd")
-const NO_RUNTIME := (
-	"Run scripts/bootstrap.py in your copy of ForbocAI."
-	+ " Then click Choose Python, and pick the file that it printed."
-)
 
 var _core: Core
 var _rows: Dictionary[String, ModelRow] = {}
@@ -20,15 +16,9 @@ var _time := Kit.button("Test Speed", "Time", _test_speed, "Find the best model 
 
 func _init(core: Core) -> void:
 	_core = core
-	var choose := func(title: String, filter: String, setting: String) -> void:
-		Kit.pick_file(self, title, filter, _set_path.bind(setting), "", true)
-	var file := choose.bind("Choose a Model", "*.gguf;GGUF model", "model")
-	var python := choose.bind("Choose the Core's Python", "", "runtime/python")
-	var buttons := [
-		_time,
-		Kit.button("Choose a File...", "Load", file),
-		Kit.button("Choose Python...", "Tools", python)
-	]
+	var filter := "*.gguf;GGUF model"
+	var pick := Kit.pick_file.bind(self, "Choose a Model", filter, _set_model, "", true)
+	var buttons := [_time, Kit.button("Choose a File...", "Load", pick)]
 	_list.add_theme_constant_override("separation", int(Kit.scaled(8)))
 	Kit.add(self, [Kit.flow(buttons), _status, Kit.scrolling(_list)])
 	visibility_changed.connect(_refresh)
@@ -42,8 +32,8 @@ func _refresh() -> void:
 		_core.ask("models", {}).then(_on_listed)
 
 
-func _set_path(path: String, setting: String) -> void:
-	ProjectSettings.set_setting(Core.Settings.PREFIX + setting, ProjectSettings.localize_path(path))
+func _set_model(path: String) -> void:
+	ProjectSettings.set_setting(Core.Settings.PREFIX + "model", ProjectSettings.localize_path(path))
 	ProjectSettings.save()
 	_core.outdated.emit()
 
@@ -51,8 +41,7 @@ func _set_path(path: String, setting: String) -> void:
 func _on_listed(call: Core.Call) -> void:
 	_time.disabled = not call.error.is_empty()
 	if call.error:
-		var remedy := "\n" + NO_RUNTIME if call.error in Core.NO_RUNTIME else ""
-		_status.say(call.error_message.get_slice(". Run ", 0) + remedy, "warning")
+		_status.say(call.error_message, "warning")
 		return
 	var models := {}
 	for model: Dictionary in call.result.models:

@@ -12,7 +12,7 @@ func _init(game: Game) -> void:
 	super(game)
 	var tip := "Erase its saved state and memories, so that it starts again from the scene."
 	var reset := Kit.button("Reset Agent", "Reload", _ask.bind("reset", {}), tip)
-	_body = Kit.scrolling(Kit.column([_values, Kit.flow([reset])]))
+	_body = Kit.scrolling(Kit.column([Kit.flow([reset]), _values]))
 	add_child(_body)
 	_values.edited.connect(_on_edited)
 	game.agents_changed.connect(_refresh_if_seen)

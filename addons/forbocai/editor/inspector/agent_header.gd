@@ -9,6 +9,7 @@ const Core := preload("../core.gd")
 const Kit := preload("../widgets/kit.gd")
 const Notice := preload("../widgets/notice.gd")
 const Reviewer := preload("reviewer.gd")
+const SharingNotice := preload("sharing_notice.gd")
 const PRESETS: PackedStringArray = ["Merchant", "Guard", "Companion", "Quest Giver"]
 
 var _reviewer: Reviewer
@@ -28,7 +29,10 @@ func _init(reviewer: Reviewer, agent: ForbocAgent) -> void:
 		[Kit.wide(presets), Kit.wide(Kit.button("Import Card...", "Load", pick))]
 	)
 	var talk := Kit.button("Talk to This NPC", "Play", talk_wanted.emit.bind(agent))
-	Kit.add(self, [talk, starts, _trouble, _news])
+	var sharing := SharingNotice.new(agent)
+	reviewer.updated.connect(sharing.refresh)
+	ready.connect(sharing.refresh)
+	Kit.add(self, [talk, starts, sharing, _trouble, _news])
 	for notice: Notice in [_trouble, _news]:
 		notice.models_wanted.connect(models_wanted.emit)
 	reviewer.updated.connect(_show_trouble)

@@ -52,6 +52,7 @@ func _new_row(item: Resource) -> ListRow:
 	var row := ListRow.new(_reviewer, item)
 	row.moved.connect(_move.bind(row))
 	row.duplicated.connect(func() -> void: _add(item.duplicate_deep(), row.get_index() + 1))
+	row.made_unique.connect(_make_unique.bind(row))
 	row.removed.connect(_remove.bind(row))
 	_rows.add_child(row)
 	if item == _just_added:
@@ -79,6 +80,12 @@ func _move(step: int, row: ListRow) -> void:
 	var items := _items()
 	var item: Resource = items.pop_at(row.get_index())
 	items.insert(clampi(row.get_index() + step, 0, items.size()), item)
+	_store(items)
+
+
+func _make_unique(row: ListRow) -> void:
+	var items := _items()
+	items[row.get_index()] = row.resource.duplicate_deep()
 	_store(items)
 
 

@@ -4,6 +4,7 @@ extends FoldableContainer
 
 signal moved(step: int)
 signal duplicated
+signal made_unique
 signal removed
 
 const FindingsView := preload("findings_view.gd")
@@ -12,14 +13,15 @@ const ResourceForm := preload("resource_form.gd")
 const Reviewer := preload("reviewer.gd")
 ## Their findings are shown at the top, as they have no panel of ours.
 const PLAIN_FIELDS: PackedStringArray = ["", "type", "parameters", "action", "corrected_action"]
+const MENU: PackedStringArray = [
+	"Move Up", "Move Down", "Duplicate", "Save As...", "Make Unique", "Remove"
+]
 
 var resource: Resource
 var _reviewer: Reviewer
 var _status := TextureRect.new()
 var _switch := CheckBox.new()
-var _menu := Kit.menu(
-	"", "GuiTabMenuHl", ["Move Up", "Move Down", "Duplicate", "Save As...", "Remove"], _on_menu
-)
+var _menu := Kit.menu("", "GuiTabMenuHl", MENU, _on_menu)
 var _findings := FindingsView.new()
 var _body := Kit.column([_findings])
 var _form: ResourceForm
@@ -69,7 +71,11 @@ func refresh() -> void:
 func _title() -> String:
 	var names: Array[String] = []
 	for key: String in ["name", "type", "require", "when", "kind"]:
-		if resource.get(key) and not (resource is ForbocParameter and key == "type"):
+		var unused: bool = (
+			(resource is ForbocParameter and key == "type")
+			or (key == "require" and resource.get("kind") != "condition")
+		)
+		if resource.get(key) and not unused:
 			names.append(resource.get(key).replace("\n", " "))
 	return names[0] if names else "Unnamed"
 
@@ -91,6 +97,8 @@ func _on_menu(index: int) -> void:
 			var file := _title().to_snake_case().validate_filename() + ".tres"
 			Kit.pick_file(self, "Save for Reuse", "*.tres;Resource", _save_as, file)
 		4:
+			made_unique.emit()
+		5:
 			removed.emit()
 
 

@@ -36,6 +36,8 @@ func _update_property() -> void:
 	var value: Variant = _value()
 	if _typed() != value:
 		_edit.text = value if value is String else "\n".join(value)
+		# Or undoing in the field would go back past this text, to an empty one.
+		_edit.clear_undo_history()
 	_mark_entries()
 	_show_findings()
 

@@ -7,10 +7,10 @@ signal models_wanted
 const Core := preload("../core.gd")
 const Kit := preload("kit.gd")
 const Prose := preload("prose.gd")
-const NO_RUNTIME := "ForbocAI's core is not set up. Open Models, and click Choose Python."
+const NO_RUNTIME := "ForbocAI needs a working runtime. Click Set Up to install one."
 
 var _words := Prose.new()
-var _button := Kit.button("Open Models", "Tools", models_wanted.emit)
+var _button := Kit.button("Set Up", "Tools", models_wanted.emit)
 
 
 func _init() -> void:

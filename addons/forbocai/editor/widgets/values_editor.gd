@@ -7,6 +7,7 @@ signal edited(values: Dictionary)
 const Kit := preload("kit.gd")
 const Prose := preload("prose.gd")
 const Wire := preload("../../link/wire.gd")
+const GROUP := &"forboc_values_editors"
 
 var values := {}
 var _removable: bool
@@ -25,6 +26,8 @@ func _init(key_hint := "New key", value_hint := "Value", removable := true) -> v
 	_new_value = Kit.field(value_hint)
 	for field: LineEdit in [_new_key, _new_value]:
 		field.text_submitted.connect(_add.unbind(1))
+		field.focus_exited.connect(_add_if_left, CONNECT_DEFERRED)
+	add_to_group(GROUP)
 	var adder := Kit.row([_new_key, _new_value, Kit.button("", "Add", _add, "Add")])
 	Kit.add(self, [_rows, adder, _complaint])
 	_complaint.hide()
@@ -71,6 +74,19 @@ func show_values(given: Dictionary) -> void:
 func begin_adding(key: String) -> void:
 	_new_key.text = key
 	_new_value.edit()
+
+
+## Takes in whatever has been typed and not yet entered.
+func commit() -> void:
+	for key: Variant in _fields.keys():
+		_commit(key)
+	if _new_key.text.strip_edges() and _new_value.text:
+		_add()
+
+
+func _add_if_left() -> void:
+	if not (_new_key.has_focus() or _new_value.has_focus()):
+		commit()
 
 
 func _shape(of: Dictionary) -> Array:

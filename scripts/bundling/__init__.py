@@ -1,0 +1,1 @@
+"""Build the runtime that the addon and exported games carry."""
