@@ -1,4 +1,9 @@
-"""The real models that the tests share."""
+"""The real models and runtimes that the tests share."""
+
+import functools
+import platform
+import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,3 +31,20 @@ def cortex():
 @pytest.fixture(scope="session")
 def embedder(cortex):
     return cortex._runtime.embedder
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """Return a function that builds a target's runtime `folder` and zip `archive`, once."""
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        pytest.skip("Runtimes are tested on x86-64 Linux.")
+    from bundling import archive, runtime
+    from preparation import godot
+
+    @functools.cache
+    def build(target):
+        folder = tmp_path_factory.mktemp("release") / target.name
+        runtime.build(target, folder, godot.ensure())
+        return SimpleNamespace(folder=folder, archive=archive.write(target, folder, folder.parent))
+
+    return build

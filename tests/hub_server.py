@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -18,10 +19,28 @@ class Hub(ThreadingHTTPServer):
         self.seconds_per_mb = 0
         self.corrupts = False
         self.honours_ranges = self.gives_length = True
+        # What makes another process use this hub alone.
+        self.environment = {
+            "HF_ENDPOINT": self.url,
+            "HF_HUB_OFFLINE": "0",
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+            "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1",
+        }
 
     def stop(self):
         self.shutdown()
         self.server_close()
+
+
+@contextmanager
+def serving(files, seconds_per_mb=0):
+    hub = Hub()
+    hub.files, hub.seconds_per_mb = files, seconds_per_mb
+    threading.Thread(target=hub.serve_forever, args=(0.01,)).start()
+    try:
+        yield hub
+    finally:
+        hub.stop()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -59,9 +78,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self.reply(200, {}, json.dumps(listing).encode())
         if (data := self.file()) is None:
             return self.reply(404, {})
-        start = int(self.headers["Range"][6:-1]) if hub.honours_ranges else 0
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.honours_ranges else 0
         hub.starts.append(start)
         body = (data[::-1] if hub.corrupts else data)[start:]
         cut, hub.cut_at = hub.cut_at, None
         headers = {"Content-Length": len(body)} if hub.gives_length else {}
-        return self.reply(206 if hub.honours_ranges else 200, headers, body[:cut])
+        ranged = hub.honours_ranges and "Range" in self.headers
+        return self.reply(206 if ranged else 200, headers, body[:cut])

@@ -71,11 +71,16 @@ def prefix(target: Target) -> Path:
     return cached(f"python-{target.name}", pins, lambda folder: asyncio.run(unpack(folder)))
 
 
-def linux_tool(name: str) -> Path:
-    """Return gcc, g++ or strip. What they build runs on a glibc older than this machine's."""
+def linux_programs(title: str, specs: list[str]) -> Path:
+    """Return the folder of programs that these packages install."""
 
     def install(folder: Path) -> None:
-        say("Downloading the compiler ...")
-        asyncio.run(rattler.install(_solve(LINUX, _COMPILER), folder, show_progress=False))
+        say(f"Downloading the {title} ...")
+        asyncio.run(rattler.install(_solve(LINUX, specs), folder, show_progress=False))
 
-    return cached("compiler", _COMPILER, install) / "bin" / f"x86_64-conda-linux-gnu-{name}"
+    return cached(title, specs, install) / "bin"
+
+
+def linux_tool(name: str) -> Path:
+    """Return gcc, g++ or strip. What they build runs on a glibc older than this machine's."""
+    return linux_programs("compiler", _COMPILER) / f"x86_64-conda-linux-gnu-{name}"

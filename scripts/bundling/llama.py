@@ -32,7 +32,7 @@ def _flags(target: Target, source: Path) -> list[str]:
         settings |= {
             "CMAKE_SYSTEM_NAME": "Windows",
             "CMAKE_SYSTEM_PROCESSOR": "AMD64",
-            "CMAKE_SHARED_LINKER_FLAGS": "-s -static",
+            "CMAKE_SHARED_LINKER_FLAGS": "-s -static -Wl,--exclude-libs,ALL",
         }
     else:
         settings |= {

@@ -96,10 +96,25 @@ def release_files(system: str, machine: str) -> tuple[str, str]:
 
 def official(folder: Path, releases: str = _RELEASES) -> Path:
     """Download the official release into `folder`, unless it is there, and return its program."""
-    archive, program = release_files(sys.platform, platform.machine())
+    return _download(folder, *release_files(sys.platform, platform.machine()), releases)
+
+
+def release_template(program: Path) -> Path:
+    """Return the export template for this system: Debian's beside `program`, or the official."""
+    if (debian := program.with_name("godot-template-release")).exists():
+        return debian
+    names = {"win32": "windows_release_x86_64.exe", "darwin": "macos.zip"}
+    file = f"templates/{names.get(sys.platform, 'linux_release.x86_64')}"
+    folder = cache_folder() / "godot" / f"{RELEASE}-templates"
+    return _download(folder, f"Godot_v{RELEASE}_export_templates.tpz", file, _RELEASES, [file])
+
+
+def _download(
+    folder: Path, archive: str, program: str, releases: str, members: list[str] | None = None
+) -> Path:
     if (folder / program).exists():
         return folder / program
-    say(f"Downloading Godot {RELEASE} ...")
+    say(f"Downloading {archive} ...")
     with urllib.request.urlopen(f"{releases}/{RELEASE}/SHA512-SUMS.txt", timeout=20) as answer:
         sums = answer.read().decode()
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -116,7 +131,7 @@ def official(folder: Path, releases: str = _RELEASES) -> Path:
         if not re.search(rf"^{digest}\s+\*?{re.escape(archive)}\s*$", sums, re.MULTILINE):
             raise SetupError(f"{archive} does not match its checksum. Run this again.")
         with zipfile.ZipFile(packed) as opened:
-            opened.extractall(unpacked)
+            opened.extractall(unpacked, members)
         (unpacked / program).chmod(0o755)
         shutil.rmtree(folder, ignore_errors=True)
         unpacked.replace(folder)

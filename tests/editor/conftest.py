@@ -25,17 +25,6 @@ enabled=PackedStringArray("res://addons/forbocai/plugin.cfg", "res://addons/case
 model="smollm2-135m"
 limits/timeout_ms=60000
 """
-PRESET = """[preset.0]
-name="Linux"
-platform="Linux"
-runnable=true
-export_filter="all_resources"
-include_filter=""
-exclude_filter=""
-[preset.0.options]
-custom_template/debug="{template}"
-custom_template/release="{template}"
-"""
 
 
 class Editor:
@@ -55,23 +44,6 @@ class Editor:
             encoding="utf-8",
             errors="replace",
         )
-
-    def export(self, pack, *, debug):
-        """Export the project's data, and return the names of its files as one text."""
-        presets = PRESET.format(template=os.path.realpath(GODOT))
-        (self.project / "export_presets.cfg").write_text(presets, encoding="utf-8")
-        mode = "--export-debug" if debug else "--export-release"
-        command = [
-            GODOT,
-            "--headless",
-            "--path",
-            self.project,
-            mode,
-            "Linux",
-            pack.with_suffix(".x86_64"),
-        ]
-        subprocess.run(command, env=self.environment, check=True, timeout=300)
-        return pack.read_bytes().decode("latin-1")
 
     def run(self, script, function, **given):
         """Run one function of a script in cases/, and fail on any error that the editor prints."""
@@ -102,7 +74,7 @@ def imported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("editor") / "project"
     shutil.copytree(HERE / "cases", folder / "addons" / "cases")
     for part in ("addons/forbocai", "demo_project"):
-        shutil.copytree(ROOT / part, folder / part)
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("runtime"))
     settings = (ROOT / "project.godot").read_text(encoding="utf-8") + SETTINGS
     (folder / "project.godot").write_text(settings, encoding="utf-8")
     home = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(folder.parent / "home"))

@@ -1,16 +1,20 @@
 """Each test_ function in cases/ runs in the real editor, with a real core and real models."""
 
+import hashlib
+import json
 import re
 import shutil
 import subprocess
 import sys
-import threading
+import zipfile
 from pathlib import Path
 
 import pytest
-from hub_server import Hub
+from bundling.targets import LINUX
+from hub_server import serving
 
 from forbocai_py.cortex.library import cached_file
+from forbocai_py.host.rpc import PROTOCOL
 
 EMPTY_PROJECT = """config_version=5
 [editor]
@@ -49,36 +53,53 @@ def test_kept_exchanges_are_replayed_against_the_scene_as_it_is_now(editor):
 
 
 def test_a_model_is_downloaded_cancelled_timed_and_deleted(editor, tmp_path):
-    model, hub = cached_file("smollm2-135m"), Hub()
-    hub.files["model.gguf"], hub.seconds_per_mb = model.read_bytes(), 0.1
-    editor.environment |= {
-        "FORBOCAI_CACHE": str(tmp_path),
-        "HF_ENDPOINT": hub.url,
-        "HF_HUB_OFFLINE": "0",
-        "HF_HUB_DISABLE_TELEMETRY": "1",
-        "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1",
-    }
-    threading.Thread(target=hub.serve_forever).start()
-    try:
+    model = cached_file("smollm2-135m")
+    with serving({"model.gguf": model.read_bytes()}, 0.1) as hub:
+        editor.environment |= hub.environment | {"FORBOCAI_CACHE": str(tmp_path)}
         editor.run(
             "setup", "download_time_and_delete", model=str(model), cache=f"{tmp_path}/models"
         )
-    finally:
-        hub.stop()
     assert hub.starts[0] == 0 < hub.starts[1]
     assert [path.name for path in tmp_path.glob("models/*.gguf")] == ["acme--tiny--model.gguf"]
 
 
-@pytest.mark.parametrize("debug", [True, False])
-def test_exports_leave_out_the_editor_and_release_builds_the_feed(editor, tmp_path, debug):
-    packed = editor.export(tmp_path / "game.pck", debug=debug)
-    assert "addons/forbocai/link/hub.gdc" in packed
-    assert "addons/forbocai/editor/core.gdc" not in packed
-    assert ("addons/forbocai/debug/feed.gdc" in packed) == debug
+def unpack_release(editor, release):
+    del editor.environment["FORBOCAI_PYTHON"]
+    with zipfile.ZipFile(release(LINUX).archive) as packed:
+        packed.extractall(editor.project)
 
 
-def test_the_tutorial_works_in_an_empty_project(editor):
-    shutil.rmtree(editor.project / "demo_project")
-    shutil.rmtree(editor.project / ".godot")
+def test_the_tutorial_works_in_an_empty_project(editor, release):
+    for folder in ("demo_project", ".godot", "addons/forbocai"):
+        shutil.rmtree(editor.project / folder)
+    unpack_release(editor, release)
     (editor.project / "project.godot").write_text(EMPTY_PROJECT, encoding="utf-8")
-    editor.run("tutorial", "follow", python=editor.environment.pop("FORBOCAI_PYTHON"))
+    editor.run("tutorial", "follow")
+
+
+def test_the_in_process_host_survives_a_reload(editor, release):
+    unpack_release(editor, release)
+    editor.run("runtimes", "reload_in_process")
+
+
+def test_a_runtime_is_installed_from_a_zip_that_matches_its_hash(editor, release, tmp_path):
+    del editor.environment["FORBOCAI_PYTHON"]
+    start = f"addons/forbocai/runtime/{LINUX.name}/"
+    whole = {"version": "9.0", "protocol": PROTOCOL}
+    manifests = {
+        "newer": whole | {"protocol": 99},
+        "damaged": whole | {"files": {"core/file": "0" * 64}},
+        "escaping": whole | {"files": {"../file": hashlib.sha256(b"").hexdigest()}},
+    }
+    for name, manifest in manifests.items():
+        with zipfile.ZipFile(tmp_path / f"{name}.zip", "w") as packed:
+            packed.writestr(start + "core/manifest.json", json.dumps(manifest))
+            for file in manifest.get("files", ()):
+                packed.writestr(start + file, "")
+    archive = release(LINUX).archive
+    data, digest = archive.read_bytes(), Path(f"{archive}.sha256").read_bytes()
+    with serving({"a.zip": data, "a.zip.sha256": digest, "b.zip": data[:9000]}, 0.02) as hub:
+        url = f"{hub.url}/acme/tiny/resolve/main/"
+        editor.run("runtimes", "install", archive=str(archive), url=url, folder=str(tmp_path))
+    left = sorted(path.name for path in (editor.project / start).parent.iterdir())
+    assert left == [".gdignore", ".gitignore", LINUX.name]

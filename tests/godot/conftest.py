@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from bundling.targets import LINUX
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -32,6 +33,7 @@ class Game:
     def __init__(self, project, home):
         self.project = project
         self.home = home
+        self.host = "child_process"
 
     def start(self, *arguments):
         folders = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA"), str(self.home))
@@ -56,7 +58,7 @@ class Game:
 
     def play(self, script, function, **given):
         """Run one function of a script in cases/, and fail on any error that Godot prints."""
-        output = self.run("--", script, function, json.dumps(given))
+        output = self.run("--", script, function, json.dumps(given | {"host": self.host}))
         assert "CASE PASSED" in output, output
         if "CASE ERRS ON PURPOSE" not in output:
             assert "ERROR" not in output.replace("RULE_ERROR", ""), output
@@ -68,16 +70,29 @@ class Game:
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("godot") / "mon jeu à 2 €"
     shutil.copytree(HERE / "cases", folder)
-    shutil.copytree(ROOT / "addons" / "forbocai", folder / "addons" / "forbocai")
+    addon, built = Path("addons", "forbocai"), shutil.ignore_patterns("runtime")
+    shutil.copytree(ROOT / addon, folder / addon, ignore=built)
     (folder / "project.godot").write_text(PROJECT, encoding="utf-8")
     output = Game(folder, folder.parent / "home").run("--import")
     assert "ERROR" not in output, output
     return folder
 
 
-@pytest.fixture
-def game(project, tmp_path):
-    return Game(project, tmp_path / "données d'été")
+@pytest.fixture(scope="session")
+def runtime(project, release):
+    """The in-process host needs the bundled runtime. A child runs on this Python."""
+    folder = project / "addons" / "forbocai" / "runtime"
+    shutil.copytree(release(LINUX).folder, folder / LINUX.name)
+    (folder / ".gdignore").touch()
+
+
+@pytest.fixture(params=["child_process", "in_process"])
+def game(project, tmp_path, request):
+    game = Game(project, tmp_path / "données d'été")
+    game.host = request.param
+    if game.host == "in_process":
+        request.getfixturevalue("runtime")
+    return game
 
 
 @pytest.fixture

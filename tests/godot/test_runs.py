@@ -8,6 +8,8 @@ import pytest
 
 from forbocai_py import Law
 
+child_only = pytest.mark.parametrize("game", ["child_process"], indirect=True)
+
 
 def said(output, label):
     return json.loads(re.search(rf"^{label} (.*)$", output, re.MULTILINE)[1])
@@ -39,6 +41,7 @@ def test_a_damaged_autosave_is_reported_and_left_untouched(game):
     assert saved.read_bytes() == damaged
 
 
+@child_only
 @pytest.mark.parametrize("ending", ["quit", "kill"])
 def test_no_process_outlives_the_game(game, ending):
     with game.start("--", "runs", "linger", json.dumps({"ending": ending})) as process:
@@ -52,11 +55,13 @@ def test_no_process_outlives_the_game(game, ending):
     assert said(game.play("runs", "live_a_little"), "FOUND")["memories"] == 1
 
 
+@child_only
 def test_the_preset_laws_are_the_same_in_godot_and_python(game):
     laws = said(game.play("runs", "show_preset"), "LAWS")
     assert [Law(**fields) for fields in laws] == Law.preset()
 
 
+@child_only
 def test_in_the_editor_nodes_warn_start_nothing_and_save_edited_laws(game):
     output = game.run("--editor", "--script", "res://in_editor.gd")
     found = said(output, "EDITOR")

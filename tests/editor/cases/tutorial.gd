@@ -5,8 +5,6 @@ extends "hands.gd"
 
 func follow():
 	await tab("Models")
-	await press(dock(), "Choose Python")
-	await pick_file(dock(), given.python)
 	await find(dock(), "Delete", "Button")
 	var agent := await preset("Guard")
 	await press(inspector(), "Talk to This NPC")

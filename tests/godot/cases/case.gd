@@ -15,6 +15,7 @@ var _passed := true
 
 func _ready() -> void:
 	script_model(["First line.", "Second line.", "Third line."])
+	setting("runtime/host", given.get("host", "child_process"))
 	setting("embedding_model", "")
 	setting("limits/timeout_ms", 60000)
 	Forboc.failed.connect(func(code, _message): failures.append(code))

@@ -47,7 +47,7 @@ func test_calls_that_a_dead_core_never_answered_are_sent_again_and_stored_once()
 	equal((await texts(agent)).count("Player attacked"), 1)
 
 
-func test_a_frozen_core_is_replaced():
+func child_that_freezes_is_replaced():
 	var agent := guard()
 	await Forboc.until_loaded()
 	Forboc._hub.connection.frozen_seconds = 3.0
@@ -58,14 +58,14 @@ func test_a_frozen_core_is_replaced():
 	equal([(await ended(turn)).dialogue, failures], ["First line.", ["core_died"]])
 
 
-func test_a_missing_python_is_reported_and_calls_still_end():
+func child_with_no_python_is_reported_and_calls_still_end():
 	OS.set_environment("FORBOCAI_PYTHON", "/no/such/python")
 	var reply := await guard().process("Hello")
 	equal([reply.error, reply.dialogue, Forboc.mode], ["runtime_missing", "...", "unavailable"])
 	equal([await Forboc.new_game(), failures[0]], [false, "runtime_missing"])
 
 
-func test_a_core_that_never_starts_is_given_up_on():
+func child_that_never_starts_is_given_up_on():
 	OS.set_environment("FORBOCAI_PYTHON", "/bin/false")
 	var agent := guard()
 	equal((await agent.process("Hello")).error, "core_died")

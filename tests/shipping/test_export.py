@@ -1,0 +1,93 @@
+"""What Export puts in a game, and what it says when it cannot."""
+
+import json
+import shutil
+import zipfile
+
+import pytest
+from bundling.targets import LINUX
+from exporting import Play
+
+
+def test_a_release_holds_the_runtime_models_and_licences_and_no_editor_code(exported):
+    runtime = exported / "forboc" / LINUX.name
+    assert sorted(path.name for path in runtime.iterdir()) == ["core", "models"]
+    assert len(list(runtime.glob("models/*.gguf"))) == 2
+    assert "Apache-2.0" in (runtime / "models/smollm2-135m.txt").read_text()
+    names = {path.stem for path in runtime.glob("core/packages/**/*")}
+    assert not names & {"studio", "cards", "cli", "server", "httpx2", "PIL", "solders", "fastapi"}
+    packed = (exported / "game.pck").read_bytes()
+    assert b"link/hub.gdc" in packed
+    assert not any(name in packed for name in (b"editor/core.gdc", b"debug/feed.gdc", b"docs/"))
+
+
+def test_a_debug_export_keeps_the_feed_and_a_later_one_drops_the_old_model(own_project):
+    folder = own_project.folder / "builds"
+    assert own_project.export("builds", mode="debug").returncode == 0
+    assert b"debug/feed.gdc" in (folder / "game.pck").read_bytes()
+    own_project.configure('model.linux=""')
+    assert own_project.export("builds").returncode == 0
+    assert [file.name[:10] for file in folder.rglob("*.gguf")] == ["all-minilm"]
+    assert (folder / "forboc/.gdignore").exists()
+
+
+def test_a_model_file_of_the_project_s_own_is_shipped(own_project, sandbox, home, tmp_path):
+    (own_project.folder / "lines.txt").write_text("Halt!")
+    own_project.configure('model="res://lines.txt"\nruntime/host="in_process"')
+    assert own_project.export(tmp_path / "out", download=True).returncode == 0
+    found = Play(sandbox(tmp_path / "out", home), home, "Hello").result()
+    assert (found["replies"][0][1], found["child"]) == ("Halt!", False)
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("runtime", "There is no runtime for linux-x86_64. In the Runtimes tab"),
+        ("file", "standard.zip. In the Runtimes tab"),
+        ("protocol", "speaks protocol 1, and this addon"),
+        ("model", "The model acme/absent is not downloaded. Download it in the Models tab"),
+        ("name", "There is no model named 'smollm3'"),
+    ],
+)
+def test_what_is_missing_fails_the_export_with_a_remedy(own_project, tmp_path, fault, said):
+    core = own_project.folder / "addons/forbocai/runtime" / LINUX.name / "core"
+    manifest = json.loads((core / "manifest.json").read_text()) | {"protocol": 1}
+    {
+        "runtime": lambda: shutil.rmtree(core),
+        "file": (core / "standard.zip").unlink,
+        "protocol": lambda: (core / "manifest.json").write_text(json.dumps(manifest)),
+        "model": lambda: own_project.configure('model="acme/absent"'),
+        "name": lambda: own_project.configure('model="smollm3"'),
+    }[fault]()
+    result = own_project.export(tmp_path / "out")
+    assert (result.returncode, said in result.stdout) == (1, True), result.stdout
+
+
+def test_a_web_export_warns_and_its_agents_give_fallback_lines(project, home, tmp_path):
+    """With no web template here, the web export's pack is played by the Linux one."""
+    result = project.export(tmp_path, system="web", mode="pack")
+    assert (result.returncode, "does not run on this platform" in result.stdout) == (0, True)
+    game = shutil.copy(project.template, tmp_path / "game.x86_64")
+    found = Play([game], home, "Hello", "Open the gate").result()
+    assert [reply[1:3] for reply in found["replies"]] == [
+        ["Hmm.", "unsupported_platform"],
+        ["Not now.", "unsupported_platform"],
+    ]
+
+
+def test_a_macos_export_puts_the_runtime_in_resources(own_project, tmp_path):
+    """The template is a shell, and the Linux runtime stands in for the Mac's."""
+    runtimes = own_project.folder / "addons/forbocai/runtime"
+    shutil.copytree(runtimes / LINUX.name / "core", runtimes / "macos-arm64/core")
+    with zipfile.ZipFile(tmp_path / "macos.zip", "w") as template:
+        template.writestr("macos_template.app/Contents/MacOS/godot_macos_release.universal", "x")
+    unsigned = "codesign/codesign=0"
+    result = own_project.export(
+        tmp_path, system="darwin", template=tmp_path / "macos.zip", options=unsigned
+    )
+    assert result.returncode == 0, result.stdout
+    shipped = tmp_path / "game.app/Contents/Resources/forboc/macos-arm64"
+    listed = json.loads((shipped / "core/manifest.json").read_text())["files"]
+    assert all((shipped / file).is_file() for file in listed if file.startswith("core/"))
+    assert len(list(shipped.glob("models/*.gguf"))) == 2
+    assert not list(shipped.rglob("Info.plist"))
