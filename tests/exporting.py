@@ -38,6 +38,7 @@ limits/timeout_ms=60000
 """
 PRESET = """[preset.0]
 name="Game"
+runnable=true
 platform="{platform}"
 export_filter="all_resources"
 include_filter=""

@@ -1,12 +1,12 @@
 """The working database: one connection that any thread may use, a transaction at a time."""
 
+import importlib.util
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import apsw
-import sqlite_vec
 
 from ..protocol.errors import ForbocError, closed, disk_full
 from . import migrations
@@ -32,6 +32,12 @@ def sqlite_errors(place: object) -> Iterator[None]:
             f"Cannot use {place}: {error}.",
             "Check that the disk has room, and that the folder exists and can be written.",
         ) from error
+
+
+def _vector_extension() -> str:
+    """The package is not imported, as it would bring in Python's own copy of SQLite."""
+    package = importlib.util.find_spec("sqlite_vec")
+    return str(Path(package.origin).with_name("vec0")) if package and package.origin else "vec0"
 
 
 def connect(path: Path | None) -> apsw.Connection:
@@ -69,7 +75,7 @@ class Database:
                 connection.pragma("synchronous", "normal")
                 connection.pragma("foreign_keys", True)
                 connection.enable_load_extension(True)
-                connection.load_extension(sqlite_vec.loadable_path())
+                connection.load_extension(_vector_extension())
                 connection.enable_load_extension(False)
                 migrations.migrate(connection)
             except BaseException:

@@ -9,6 +9,8 @@ from .targets import LINUX, WINDOWS, Target
 
 # The notices of what mingw-w64 links into a library.
 MINGW_NOTICES = Path("/usr/share/doc/mingw-w64-common/copyright")
+# By default, conda-forge's GCC has what it links look for libraries in the builder's cache.
+NO_BUILDER_PATH = "-specs=builtin.specs"
 
 
 def tool(target: Target, name: str) -> Path:

@@ -66,9 +66,12 @@ def prefix(target: Target) -> Path:
             notices.mkdir(parents=True)
             if (folder / "info" / "licenses").exists():
                 (folder / "info" / "licenses").replace(notices)
+            about = rattler.IndexJson.from_package_directory(folder)
+            (notices / "package.txt").write_text(f"{file}\nLicense: {about.license}\n", "utf-8")
             shutil.rmtree(folder / "info")
 
-    return cached(f"python-{target.name}", pins, lambda folder: asyncio.run(unpack(folder)))
+    inputs = (pins, Path(__file__).read_bytes())
+    return cached(f"python-{target.name}", inputs, lambda folder: asyncio.run(unpack(folder)))
 
 
 def linux_programs(title: str, specs: list[str]) -> Path:

@@ -20,7 +20,12 @@ compatibility_minimum = "4.6"
 """
 _LINKING = {
     # Python's threads may outlive the extension, so it is never unloaded.
-    LINUX: ["-s", "-ldl", "-Wl,-z,nodelete,--disable-new-dtags,-rpath,$ORIGIN"],
+    LINUX: [
+        "-s",
+        "-ldl",
+        compilers.NO_BUILDER_PATH,
+        "-Wl,-z,nodelete,--disable-new-dtags,-rpath,$ORIGIN",
+    ],
     MACOS: ["-Wl,-rpath,@loader_path", f"-mmacosx-version-min={OLDEST_MACOS}"],
     WINDOWS: ["-s", "-static-libgcc"],
 }

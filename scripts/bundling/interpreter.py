@@ -16,6 +16,8 @@ _UNUSED_PACKAGES = (
 _UNUSED_MODULES = (
     *("_crypt*", "_ctypes_test*", "_curses*", "_dbm*", "_msi*", "_sqlite3*", "_test*", "_tkinter*"),
     *("_xx*", "audioop*", "nis*", "ossaudiodev*", "readline*", "winsound*", "xx*", "*.ico"),
+    # `platform` does without it. Its queries can stall on Windows, and they crash Wine 8.
+    "_wmi*",
 )
 _SHARED = ("bz2", "crypto", "expat", "ffi", "lzma", "ssl", "z")
 # Each is taken under the name that programs ask for. Zip files and Windows cannot keep links.

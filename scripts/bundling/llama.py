@@ -24,7 +24,7 @@ def _flags(target: Target, source: Path) -> list[str]:
     settings = {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_PLATFORM_NO_VERSIONED_SONAME": "ON"}
     if target is LINUX:
         # In process, a graphics driver may already have loaded an older C++ library.
-        linking = "-s -static-libstdc++ -Wl,--exclude-libs,ALL"
+        linking = f"-s -static-libstdc++ -Wl,--exclude-libs,ALL {compilers.NO_BUILDER_PATH}"
         settings |= {"CMAKE_INSTALL_RPATH": "$ORIGIN", "CMAKE_SHARED_LINKER_FLAGS": linking}
     elif target is WINDOWS:
         # GCC cannot align Windows' stack for AVX.

@@ -4,11 +4,11 @@ import re
 import shutil
 
 import pytest
-import sqlite_vec
 from preparation import godot
 
 from forbocai_py.cli import checks
 from forbocai_py.cortex import catalogue, machine
+from forbocai_py.memory import database
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +63,7 @@ def test_it_judges_godot_as_the_set_up_does(forbocai, monkeypatch, tmp_path):
 
 def test_each_failure_gives_its_remedy_and_later_checks_still_run(forbocai, monkeypatch, tmp_path):
     monkeypatch.setattr(machine, "available_memory", lambda: 1 << 20)
-    monkeypatch.setattr(sqlite_vec, "loadable_path", lambda: str(tmp_path / "absent"))
+    monkeypatch.setattr(database, "_vector_extension", lambda: str(tmp_path / "absent"))
     set_free_disk(monkeypatch, tmp_path, 1000)
     result = forbocai("doctor")
     failed = [name for name, status in statuses(result).items() if status == "FAILED"]

@@ -28,6 +28,12 @@ def windows(path):
     return str(PureWindowsPath("Z:", path))
 
 
+def compile_c(source, to, option):
+    gcc = compilers.tool(WINDOWS, "gcc")
+    subprocess.run([gcc, option, "-o", to, Path(__file__).with_name(source)], check=True)
+    return to
+
+
 @pytest.fixture(scope="module")
 def runtime(release, tmp_path_factory):
     return shutil.copytree(release(WINDOWS).folder, tmp_path_factory.mktemp("wine") / "게임 é x")
@@ -62,6 +68,10 @@ def wine(runtime, cortex):
         return done.stdout
 
     run("winecfg", "-v", "win10")
+    # Wine 8 lacks this part of Windows 10, which Rust's libraries take random numbers from.
+    random = runtime.parent / ".wine/drive_c/windows/system32/bcryptprimitives.dll"
+    if not random.exists():
+        compile_c("random.c", random, "-shared")
     yield run
     subprocess.run(["wineserver", "-k"], env=environment, check=False)
 
@@ -84,15 +94,14 @@ def test_the_cores_own_tests_pass(runtime, wine):
     packages = cached("windows-tests", tools, lambda made: wheels.install(WINDOWS, made, *tools))
     with (runtime / "core/python._pth").open("a", encoding="utf-8") as paths:
         print(windows(packages), file=paths)
-    options = ["-q", "-x", "-p", "no:cacheprovider", *(f"tests/{part}" for part in CORE_TESTS)]
+    options = ["-q", "--tb=short", "-p", "no:cacheprovider", *(f"tests/{part}" for part in CORE_TESTS)]
     output = wine(runtime / "core/python.exe", "-B", "-m", "pytest", *options)
     print(output)
     assert int(re.search(r"(\d+) passed", output)[1]) > 500
 
 
 def test_the_in_process_host_loads_a_real_model_twice(runtime, wine, tmp_path):
-    harness, source = tmp_path / "host.exe", Path(__file__).with_name("host.c")
-    subprocess.run([compilers.tool(WINDOWS, "gcc"), "-municode", "-o", harness, source], check=True)
+    harness = compile_c("host.c", tmp_path / "host.exe", "-municode")
     start = json.dumps({"id": 1, "method": "start", "params": starting(windows(tmp_path))})
     core = runtime / "core"
     output = wine(harness, windows(core / "forboc.dll"), windows(core / "python.exe"), start)
