@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Literal, Self, get_args
 
-from .cards import read_card
 from .cortex.cortex import Cortex
 from .logic.bridge import Bridge
 from .memory.store import MemoryStore
@@ -101,6 +100,9 @@ class Agent:
 
         What was moved, cut or left out to fit the Cortex's context is logged as warnings.
         """
+        # Late, as exported games leave it out.
+        from .cards import read_card
+
         cortex = cortex or Cortex.init(None, embedding_model=None)
         card = read_card(path, context_tokens=cortex._runtime.settings.context_tokens)
         for note in card.notes:

@@ -31,7 +31,7 @@ def main() -> int:
         "import-linter": _tool("lint-imports"),
         "gdlint": _tool("gdlint", *_GDSCRIPT),
         "gdformat": _tool("gdformat", "--check", *_GDSCRIPT),
-        "pytest": _tool("pytest", "-q"),
+        "pytest": _tool("pytest", "-q", "--numprocesses=2", "--dist=worksteal"),
     }
     if _GUT.exists():
         checks["GUT"] = [godot, "--headless", "-s", _GUT, "-gdir=res://tests/gut", "-gexit"]

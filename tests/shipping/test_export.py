@@ -14,7 +14,12 @@ def test_a_release_holds_the_runtime_models_and_licences_and_no_editor_code(expo
     assert sorted(path.name for path in runtime.iterdir()) == ["core", "models"]
     assert len(list(runtime.glob("models/*.gguf"))) == 2
     assert "Apache-2.0" in (runtime / "models/smollm2-135m.txt").read_text()
-    names = {path.stem for path in runtime.glob("core/packages/**/*")}
+    names = {
+        path.stem
+        for level in ("*", "forbocai_py/**/*")
+        for path in runtime.glob(f"core/packages/{level}")
+    }
+    assert {"numpy", "turn"} <= names
     assert not names & {"studio", "cards", "cli", "server", "httpx2", "PIL", "solders", "fastapi"}
     packed = (exported / "game.pck").read_bytes()
     assert b"link/hub.gdc" in packed

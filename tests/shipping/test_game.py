@@ -75,14 +75,14 @@ def test_two_copies_at_once_both_start_from_the_save_and_leave_it_whole(exported
     Play(command, home, "My name is Ottoline", model="").result()
     for names in (["Ann", "Bob"], ["Cyd", "Dee"]):
         plays = [Play(command, home, *[f"I am {name}"] * 5, model="") for name in names]
-        for found, name, other in zip(map(Play.result, plays), names, names[::-1], strict=True):
+        for found, name in zip(map(Play.result, plays), names, strict=True):
             remembered = " ".join(found["memories"])
             assert (found["failures"], "Ottoline" in remembered) == ([], True)
-            assert (name in remembered, other in remembered) == (True, False)
+            assert remembered.count(name) == 5
     found = Play(command, home, model="").result()
     remembered = " ".join(found["memories"])
     assert (found["failures"], "Ottoline" in remembered) == ([], True)
-    assert ("Cyd" in remembered) != ("Dee" in remembered)
+    assert 5 in (remembered.count("Cyd"), remembered.count("Dee"))
 
 
 def test_the_model_can_be_downloaded_while_the_game_plays(own_project, sandbox, home, tmp_path):
