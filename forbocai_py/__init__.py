@@ -4,7 +4,7 @@ from .agent import Agent
 from .cortex.cortex import Cortex
 from .cortex.scripted import ScriptedModel
 from .logic.bridge import Bridge
-from .protocol.definitions import ActionSpec, Choice, Law, MemoryConfig, Parameter, Persona, Rule
+from .protocol.definitions import ActionSpec, Bark, Choice, Feeling, Law, Lore, MemoryConfig, Parameter, Persona, Rule, Safety
 from .protocol.errors import ForbocError
 from .protocol.messages import (
     AgentAction,
@@ -22,7 +22,7 @@ __all__ = [
     "ActionSpec",
     "Agent",
     "AgentAction",
-    "Bridge",
+    "Bark", "Feeling", "Lore", "Safety", "Bridge",
     "Choice",
     "Cortex",
     "Directive",

@@ -9,6 +9,7 @@ from ..protocol.errors import ForbocError
 from .chat import chat
 from .check import check
 from .doctor import doctor
+from .evaluate import evaluate
 from .install import install
 from .models import models
 from .output import show_error
@@ -22,6 +23,7 @@ app = typer.Typer(
 )
 for _command in (chat, check, install, models, doctor):
     app.command()(_command)
+app.command("eval")(evaluate)
 
 
 def main() -> None:

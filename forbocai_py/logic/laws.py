@@ -56,6 +56,7 @@ def _directive(law: Law, name: str, facts: Facts, now: float) -> Directive:
         "target": "" if target is None else str(target),
         "allowedActions": law.allowed_actions,
         "line": fill_line(law.line, facts),
+        "exact": law.exact and bool(law.line.strip()),
     }
     return Directive(
         type="action-constraints" if law.action or law.allowed_actions else "system-prompt",
@@ -88,8 +89,8 @@ def _join(given: list[Directive]) -> Directive | None:
         (directive for directive in unforced if directive.content), (unforced or ranked)[0]
     )
     constraints = {"law": first.constraints["law"]} | narrowing
-    if line := next((d.constraints["line"] for d in unforced if "line" in d.constraints), ""):
-        constraints["line"] = line
+    worded = next((d.constraints for d in unforced if "line" in d.constraints), {})
+    constraints |= {key: worded[key] for key in ("line", "exact") if key in worded}
     if allowed is not None:
         constraints["allowedActions"] = allowed
     kind = first.type if allowed is None else "action-constraints"

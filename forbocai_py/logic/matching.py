@@ -1,215 +1,205 @@
-"""Score a line against each action's name, description and examples, by meaning and by letters."""
+"""Score a line against each action, and rule out those that it does not ask for."""
 
-import itertools
-import math
+import functools
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from ..protocol import words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import Candidate
-from ..protocol.vectors import Embeds, Vector
-from . import parameters
+from ..protocol.vectors import Embeds
+from . import parameters, stance
 from .facts import Facts
+from .likeness import Classifier, Likeness, verb
 
-_MEANING_FLOOR = 0.35
+_MEANING_FLOOR = 0.315
 _LETTERS_FLOOR = 0.4
-_LETTERS_WEIGHT = 0.3
-# Meaning and letters hardly tell "sell me" from "sell my". Pairs of words do.
-_PAIRS_WEIGHT = 0.15
 # A question of a kind that no example asks must be this close before it counts as a request.
-_SURE = 0.6
+_SURE = 0.5
 _PART_WEIGHT = 0.9
-_MOST_PARTS = 3
+_MOST_PARTS = 4
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_REQUEST = re.compile(
-    r"\b(?:please|want|wish|need|give|take|get|hand"
-    r"|(?:i'll|can i|could i|may i|i will) have|(?:would|d) like)\b"
+# "I don't want it" does ask for an action with such a name.
+_ENDING = frozenset({"cancel", "stop", "decline", "refuse", "reject", "no", "dismiss", "remove"})
+_SMALL_TALK = (
+    *("Hello there", "Good morning", "How are you?", "Who are you?", "What is your name?"),
+    *("Tell me about yourself", "Do you remember me?", "What do you think of this place?"),
+    *("Nice weather today", "Thank you", "I'm sorry", "Goodbye"),
 )
-# The form of a clause is weighed apart, so two denials are not alike for being denials.
-_DENIAL = re.compile(r"not|never|\w+n't")
-_PROHIBITION = re.compile(
-    r"\W*(?:please,? )?(?:don['\u2019]?t|do not|never)\b[^,;]*$", re.IGNORECASE
-)
-_SMALL_TALK = ActionSpec(
-    type="SPEAK",
-    examples=[
-        "Hello there",
-        "Good morning",
-        "How are you?",
-        "Who are you?",
-        "What is your name?",
-        "Tell me about yourself",
-        "Do you remember me?",
-        "What do you think of this place?",
-        "Nice weather today",
-        "Thank you",
-        "I'm sorry",
-        "Goodbye",
-    ],
-)
-
-_Letters = dict[str, float]
-
-
-def _unit(counts: Counter[str] | _Letters) -> _Letters:
-    size = math.sqrt(sum(count * count for count in counts.values())) or 1.0
-    return {gram: count / size for gram, count in counts.items()}
-
-
-def _letters(text: str) -> _Letters:
-    telling = [word for word in words.content(text) if not _DENIAL.fullmatch(word)]
-    padded = [f" {word} " for word in telling or words.words(text)]
-    return _unit(Counter(w[i : i + 3] for w in padded for i in range(len(w) - 2)))
-
-
-def _pairs(text: str) -> _Letters:
-    return _unit(Counter(map(" ".join, itertools.pairwise(words.words(text)))))
-
-
-def _overlap(first: _Letters, second: _Letters) -> float:
-    return sum(weight * second.get(gram, 0.0) for gram, weight in first.items())
+_RULED_OUT = {"denying": "denies", "supposing": "only supposes", "reporting": "only reports"}
+_Compare = Callable[[str], Likeness]
 
 
 @dataclass(frozen=True)
 class _Profile:
-    """What an action's texts have in common. The last `letters` and `vectors` are their mean."""
+    """What an action's texts have in common. `index` is its class in the classifier."""
 
-    letters: list[_Letters]
-    pairs: list[_Letters]
-    vectors: Vector | None
-    forms: set[words.Form]
+    index: int
+    texts: list[str]
+    exact: set[str]
+    stances: set[stance.Stance]
+    verbs: set[str]
+    said: set[str]
     stems: set[str]
 
-    def compare(self, text: str, embedder: Embeds | None) -> tuple[float, float]:
-        """Return how close `text` is, to hold against the floor, and its score among actions."""
-        letters = _letters(text)
-        overlaps = [_overlap(letters, row) for row in self.letters]
-        pairs = _pairs(text)
-        order = _PAIRS_WEIGHT * max(_overlap(pairs, row) for row in self.pairs)
-        if embedder is None or self.vectors is None:
-            return max(overlaps), max(overlaps) + order
-        cosines = self.vectors @ embedder.embed(text)
-        # The mean generalises best, but an example that is nearly the line itself should win.
-        meaning = float(max(cosines[-1], cosines.max() - 0.1))
-        return meaning, (1 - _LETTERS_WEIGHT) * meaning + _LETTERS_WEIGHT * overlaps[-1] + order
 
-
-def _profile(spec: ActionSpec, embedder: Embeds | None, *, forbidding: bool = False) -> _Profile:
+def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str) -> _Profile:
     """Examples such as "Don't move" have a profile of their own, or "Move" would match them."""
     examples = [
         _PLACEHOLDER.sub(r"\1", text)
         for text in spec.examples
-        if text.strip() and bool(_PROHIBITION.match(text)) == forbidding
+        if text.strip() and _forbids(text) == forbidding
     ]
-    unnamed = forbidding or spec is _SMALL_TALK
-    named = [] if unnamed else [words.spoken_name(spec.type), spec.description]
+    name = words.spoken_name(spec.type)
+    named = [] if forbidding or spec.type == "SPEAK" else [name, spec.description]
     texts = [text for text in (*named, *examples) if text.strip()] or [spec.type]
-    letters = [_letters(text) for text in texts]
-    total: _Letters = {}
-    for row in letters:
-        for gram, weight in row.items():
-            total[gram] = total.get(gram, 0.0) + weight
-    vectors = None
-    if embedder:
-        rows = np.array([embedder.embed(text) for text in texts])
-        mean = rows.mean(axis=0)
-        vectors = np.vstack([rows, mean / np.linalg.norm(mean)])
-    forms = {words.form(part) for text in examples for part in words.clauses(text)}
-    forms.add("plain")
-    return _Profile(
-        [*letters, _unit(total)],
-        [_pairs(text) for text in texts],
-        vectors,
-        forms,
-        {words.stem(word) for text in texts for word in words.content(text)}
-        - {words.stem(parameter.name) for parameter in spec.parameters},
-    )
+    verbs = {verb(text) for text in texts} | set(words.content(name)[:1])
+    said = {word for text in texts for word in words.words(text)}
+    parts = [part for text in examples for part in stance.clauses(text, locale)]
+    stances = {"plain", *(stance.toward(part, verbs, said) for part in parts)}
+    if _ENDING.intersection(words.words(name)):
+        stances.add("denying")
+    stems = words.stems(" ".join(texts)) - {words.stem(each.name) for each in spec.parameters}
+    return _Profile(index, texts, set(map(_key, examples)), stances, verbs, said, stems)  # type: ignore[arg-type]
+
+
+def _forbids(text: str) -> bool:
+    return bool(stance.PROHIBITION.match(text)) and len(words.clauses(text)) == 1
+
+
+def _key(text: str) -> str:
+    return " ".join(words.words(text))
 
 
 class Matcher:
-    """Ranks one agent's actions for a line. Making it embeds their examples."""
+    """Ranks one agent's actions for a line. Making it embeds their examples.
 
-    def __init__(self, actions: Sequence[ActionSpec], embedder: Embeds | None) -> None:
+    `caution` is added to how close a line must be.
+    """
+
+    def __init__(
+        self,
+        actions: Sequence[ActionSpec],
+        embedder: Embeds | None,
+        locale: str = "en",
+        caution: float = 0.0,
+    ) -> None:
         self.embedder = embedder
-        self._profiles = {spec.type: _profile(spec, embedder) for spec in actions}
-        self._prohibitions = {
-            spec.type: _profile(spec, embedder, forbidding=True)
-            for spec in actions
-            if any(map(_PROHIBITION.match, spec.examples))
+        self._locale = locale
+        self._floor = (_MEANING_FLOOR if embedder else _LETTERS_FLOOR) + caution
+        kinds = [(spec, False) for spec in actions]
+        kinds += [(spec, True) for spec in actions if any(map(_forbids, spec.examples))]
+        self._profiles = {
+            (spec.type, forbidding): _profile(index, spec, forbidding, locale)
+            for index, (spec, forbidding) in enumerate(kinds)
         }
-        self._small_talk = _profile(_SMALL_TALK, embedder) if actions else None
+        if actions:
+            self._classifier = Classifier([p.texts for p in self._profiles.values()], embedder)
+            # A designer's action for greetings or thanks takes the place of those here.
+            idle = [[t] for t in _SMALL_TALK if self._classifier.compare(t).close.max() < _SURE]
+            self._small_talk = Classifier(idle, embedder) if idle else None
 
     def rank(self, line: str, actions: Sequence[ActionSpec], facts: Facts) -> list[Candidate]:
         """Return `actions` with their scores for `line`, best first."""
-        rival = self._small_talk.compare(line, self.embedder)[0] if self._small_talk else 0.0
-        candidates = [self._weigh(line, spec, facts, rival) for spec in actions]
+        if not actions:
+            return []
+        compare, rival = functools.cache(self._classifier.compare), functools.cache(self._rival)
+        clauses = stance.clauses(line, self._locale)
+        candidates = [self._weigh(line, clauses, spec, facts, compare, rival) for spec in actions]
         return sorted(candidates, key=lambda found: (bool(found.ruled_out), -found.score))
 
     def meant(self, line: str, spec: ActionSpec) -> list[str]:
-        """Return the clauses of `line` that could ask for `spec`.
+        """Return the parts of `line` that could ask for `spec`, those from its verb on first."""
+        verbs = self._profiles[spec.type, False].verbs
+        parts = self._meant(line, stance.clauses(line, self._locale), spec)
+        pieces = [piece for part in parts for piece in re.split(r"(?<=\s)(?=and\s)", part)]
+        first = next((i for i, p in enumerate(pieces) if verbs.intersection(words.words(p))), 0)
+        return pieces[first:] + pieces[:first] if first else parts
 
-        Embeddings cannot tell "I want it" from "I don't want it", so a clause that denies or
-        supposes counts only for an action that has such an example.
-        """
+    def _meant(self, line: str, clauses: list[stance.Clause], spec: ActionSpec) -> list[str]:
+        if _key(line) in self._profile_for(line, spec).exact:
+            return [clause.text for clause in clauses]
         return [
-            part
-            for part in words.clauses(line)
-            if words.form(part) in self._profile_for(part, spec).forms | {"asking"}
+            clause.text
+            for clause in clauses
+            if (profile := self._profile_for(clause.text, spec))
+            and stance.toward(clause, profile.verbs, profile.said) in profile.stances | {"asking"}
         ]
 
-    def _profile_for(self, text: str, spec: ActionSpec) -> _Profile:
-        forbidding = self._prohibitions.get(spec.type) if _PROHIBITION.match(text) else None
-        return forbidding or self._profiles[spec.type]
+    def _rival(self, text: str) -> float:
+        return float(self._small_talk.compare(text).close.max()) - 0.1 if self._small_talk else 0.0
 
-    def _weigh(self, line: str, spec: ActionSpec, facts: Facts, rival: float) -> Candidate:
-        profile = self._profiles[spec.type]
-        parts = self.meant(line, spec)
+    def _profile_for(self, text: str, spec: ActionSpec) -> _Profile:
+        return self._profiles.get((spec.type, _forbids(text))) or self._profiles[spec.type, False]
+
+    def _weigh(
+        self,
+        line: str,
+        clauses: list[stance.Clause],
+        spec: ActionSpec,
+        facts: Facts,
+        compare: _Compare,
+        rival: Callable[[str], float],
+    ) -> Candidate:
+        if not clauses:
+            return Candidate(type=spec.type, ruled_out="the line has no words")
+        profile = self._profile_for(line, spec)
+        if _key(line) in profile.exact:
+            return Candidate(type=spec.type, score=1.0)
+        parts = self._meant(line, clauses, spec)
         if not parts:
-            fault = "denies or supposes it" if words.words(line) else "has no words"
-            return Candidate(type=spec.type, ruled_out=f"the line {fault}")
-        whole = line if len(parts) == len(words.clauses(line)) else ", ".join(parts)
-        texts = {whole: 1.0}
+            how = _RULED_OUT[stance.toward(clauses[0], profile.verbs, profile.said)]
+            score = _share(compare(line).score[profile.index])
+            return Candidate(type=spec.type, score=score, ruled_out=f"the line {how} it")
+        texts = {line if len(parts) == len(clauses) else ", ".join(parts): 1.0}
         if len(parts) > 1:
-            likely = sorted(parts, key=lambda p: -_overlap(_letters(p), profile.letters[-1]))
-            texts |= dict.fromkeys(likely[:_MOST_PARTS], _PART_WEIGHT)
-        found = [self._weigh_text(text, w, spec, facts, rival) for text, w in texts.items()]
+            texts |= dict.fromkeys(parts[:1] + parts[1:][1 - _MOST_PARTS :], _PART_WEIGHT)
+        stances = {clause.text: clause.stance for clause in clauses}
+        asking = [part for part in parts if stances[part] == "asking"]
+        found = [
+            self._weigh_text(text, weight, text in asking or asking == parts, spec, facts, compare, rival(text))
+            for text, weight in texts.items()
+        ]
         return min(found, key=lambda candidate: (bool(candidate.ruled_out), -candidate.score))
 
     def _weigh_text(
-        self, text: str, weight: float, spec: ActionSpec, facts: Facts, rival: float
+        self,
+        text: str,
+        weight: float,
+        asking: bool,
+        spec: ActionSpec,
+        facts: Facts,
+        compare: _Compare,
+        rival: float,
     ) -> Candidate:
         profile = self._profile_for(text, spec)
-        general, rest = _without_choices(text, spec, facts)
-        closeness, score = max(profile.compare(form, self.embedder) for form in {text, general})
-        closeness, score = closeness * weight, score * weight
-        unasked = words.form(text) not in profile.forms
-        asked_for = _REQUEST.search(" ".join(words.words(text))) or profile.stems.intersection(rest)
-        if weight < 1 and self._small_talk:
-            rival = self._small_talk.compare(text, self.embedder)[0]
+        general = _without_choices(text, spec, facts)
+        likenesses = [compare(form) for form in {text, general}]
+        close = weight * max(each.close[profile.index] for each in likenesses)
+        score = weight * max(each.score[profile.index] for each in likenesses)
+        asked_for = stance.REQUEST.search(_key(text)) or profile.stems & words.stems(general)
         reason = ""
-        if closeness < (_MEANING_FLOOR if self.embedder else _LETTERS_FLOOR):
+        if close < self._floor:
             reason = "too unlike its examples"
-        elif closeness < rival:
+        elif close < rival:
             reason = "closer to small talk"
-        elif unasked and (spec.parameters or spec.effects or closeness < _SURE):
+        elif asking and "asking" not in profile.stances and (spec._weighty or close < _SURE - 0.1):
             reason = "the line asks a question, and no example does"
-        elif general != text and not asked_for and score < _SURE + 0.1:
+        elif general != text and not asked_for and close < _SURE + 0.1:
             reason = "the line only mentions one of its choices"
-        share = max(score, 0.0) / (1 + _PAIRS_WEIGHT)
-        return Candidate(type=spec.type, score=round(share, 4), ruled_out=reason)
+        return Candidate(type=spec.type, score=_share(score), ruled_out=reason)
 
 
-def _without_choices(text: str, spec: ActionSpec, facts: Facts) -> tuple[str, set[str]]:
-    """Return `text` with a parameter's name for each choice it names, and its other stems."""
-    general = text
+def _share(score: float) -> float:
+    return round(min(0.99, max(0.0, float(score))), 4)
+
+
+def _without_choices(text: str, spec: ActionSpec, facts: Facts) -> str:
+    """Return `text` with a parameter's name for each choice that it names."""
     for parameter in spec.parameters:
         choices = parameters.choices_of(parameter, facts.aside())
-        if found := parameters.mention(general, choices or []):
-            said = words.words(general)
-            general = " ".join([*said[: found.start], parameter.name, *said[found.end :]])
-    return general, {words.stem(word) for word in words.content(general)}
+        if found := parameters.mention(text, choices or []):
+            said = words.words(text)
+            text = " ".join([*said[: found.start], parameter.name, *said[found.end :]])
+    return text

@@ -1,4 +1,6 @@
-"""Reason codes, and the plain words an agent has for each when the designer wrote none."""
+"""Reason codes, and the plain words that an agent has when the designer wrote none."""
+
+from collections.abc import Mapping
 
 from ..protocol.messages import AgentAction, Verdict
 from ..protocol.words import spoken_name
@@ -12,14 +14,37 @@ _LINES = {
     "INSUFFICIENT_RESOURCES": "No, there is not enough {item} for that.",
     "MISSING_PARAMETER": "Which {item} do you mean?",
     "INVALID_PARAMETER": "No, that {item} will not do.",
+    "UNSURE": "Do you mean '{item}'?",
 }
-_ANY_REASON = "No, I will not do that."
+REFUSED = "No, I will not do that."
+AGREED = "Very well."
+UNKNOWN = "I know nothing about that."
+DEFLECTED = "I will not talk about that."
+WHICH = "Which one: {item}?"
+# The addon lists these too, for translation.
+PHRASES = (*_LINES.values(), REFUSED, AGREED, UNKNOWN, DEFLECTED, WHICH)
 
 
 def refusal(action: AgentAction, reason: str, *, item: object = None, detail: str = "") -> Verdict:
     """Return the verdict that refuses `action`. `detail` is for the designer."""
     name = None if item is None else str(item)[:200]
-    line = _LINES.get(reason, _ANY_REASON).format(item=spoken_name(name or "such thing"))
+    line = phrase(_LINES.get(reason, REFUSED), {}, _spoken(reason, name))
     return Verdict(
         valid=False, reason=reason, item=name, message=detail[:1000], line=line, action=action
     )
+
+
+def phrase(stock: str, phrases: Mapping[str, str], item: str = "") -> str:
+    """Return one of the stock phrases, in the designer's or translator's words if there are any."""
+    return (phrases.get(stock) or stock).replace("{item}", item)
+
+
+def reworded(verdict: Verdict, phrases: Mapping[str, str]) -> str:
+    """Return the verdict's line, reworded if it is a stock one."""
+    item = _spoken(verdict.reason, verdict.item)
+    stock = next((each for each in PHRASES if phrase(each, {}, item) == verdict.line), None)
+    return phrase(stock, phrases, item) if stock else verdict.line
+
+
+def _spoken(reason: str | None, item: str | None) -> str:
+    return item or "" if reason == "UNSURE" else spoken_name(item or "such thing")

@@ -46,6 +46,7 @@ MIGRATIONS = [
     END;
     CREATE TABLE applied (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE);
     """,
+    "ALTER TABLE memories ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0",
 ]
 
 

@@ -2,14 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..protocol import words
 from ..protocol.definitions import MemoryConfig
+from . import dates
 
 Position = tuple[float, float, float]
+Column = NDArray[np.float64]
 DEFAULT_FLOOR = 0.15
 _WORDS_WEIGHT = 0.6
 _IMPORTANCE_WEIGHT = 0.3
+# What each sign of a match adds to the cosine. benchmarks/README.md says how these were fitted.
+_WORDS, _ANSWER, _SUBJECT, _DATE, _WHEN, _LENGTH = 0.95, 0.48, 0.28, 0.4, 0.27, 0.13
+# The share that a word counts for when it is so many memories earlier, in the same hour.
+_NEARBY = {1: 0.7, 2: 0.5, -1: 0.5}
+_SHORT, _LONG = 60, 240
 
 
 class Traits(NamedTuple):
@@ -21,7 +32,11 @@ class Traits(NamedTuple):
     x: float | None
     y: float | None
     z: float | None
-    cosine: float | None
+    pinned: bool
+    cosine: float | None = None
+    length: int = 0
+    asks: bool = False
+    start: str = ""
 
 
 class Moment(NamedTuple):
@@ -32,42 +47,80 @@ class Moment(NamedTuple):
     position: Position | None
 
 
-def word_scores(matches: Sequence[Sequence[int]], total: int) -> dict[int, float]:
-    """Return each memory's share of the query's words, rare words counting most.
+class Query(NamedTuple):
+    """A question, the memories that have each of its words, and those that say when."""
 
-    `matches` lists, for each word, the memories that have it. Rarity is counted within one agent,
-    so that what other agents remember never changes a score.
+    text: str
+    having: dict[str, list[int]]
+    dating: list[int]
+
+
+def scores(
+    memories: Sequence[Traits], query: Query, floor: float, config: MemoryConfig, moment: Moment
+) -> dict[int, float]:
+    """Return the score, from 0 to 1, of each memory that passes `floor`. They come in their order.
+
+    Only a memory's own meaning and words count toward the floor.
     """
-    weights = [math.log(1 + (total + 1) / (max(len(ids), 1) + 0.5)) for ids in matches]
-    whole = sum(weights)
-    scores: dict[int, float] = {}
-    for ids, weight in zip(matches, weights, strict=True):
-        for memory_id in ids:
-            scores[memory_id] = scores.get(memory_id, 0.0) + weight / whole
-    return scores
+    if not memories:
+        return {}
+
+    def column(values: Any) -> Column:
+        return np.fromiter(values, np.float64, len(memories))
+
+    ids, times = column(m.id for m in memories), column(m.timestamp for m in memories)
+    meaning = column(m.cosine or 0.0 for m in memories).clip(0, 1)
+
+    def earlier(values: Column, steps: int) -> Column:
+        near = abs(np.roll(times, steps) - times) <= moment.day_length / 24
+        near[slice(steps) if steps > 0 else slice(steps, None)] = False
+        return np.asarray(np.roll(values, steps) * near, np.float64)
+
+    # Rarity is counted within one agent, so what others remember never changes a score.
+    own, around, whole = np.zeros(len(ids)), np.zeros(len(ids)), 1e-9
+    for having in query.having.values():
+        rarity = math.log(1 + (len(ids) + 1) / (len(having) + 0.5))
+        has = np.isin(ids, having) * rarity
+        own += has
+        around += np.max([has, *(earlier(has, n) * share for n, share in _NEARBY.items())], axis=0)
+        whole += rarity if having else rarity / 4
+    match = meaning + own / whole / 2
+    # What follows a question that matches is likely to be its answer.
+    asked = (match - match.mean()).clip(0) * column(m.asks for m in memories)
+    total = (
+        meaning
+        + _WORDS * around / whole
+        + _ANSWER * earlier(asked, 1)
+        + _SUBJECT * column(_about(memories, query))
+        + _DATE * (dated := dates.nearness(query.text, times))
+        + _WHEN * np.isin(ids, query.dating)
+        + _LENGTH * np.log(column(m.length for m in memories).clip(_SHORT, _LONG) / _SHORT)
+    )
+    weight = 1 - _IMPORTANCE_WEIGHT * (1 - column(m.importance for m in memories))
+    left = column(strength(memory, config, moment) for memory in memories)
+    relevance = np.maximum(1 - (1 - meaning) * (1 - _WORDS_WEIGHT * own / whole), dated / 2)
+    found = np.tanh(total * weight * 0.7) * left
+    return {memories[i].id: float(found[i]) for i in np.flatnonzero(relevance * left >= floor)}
+
+
+def _about(memories: Sequence[Traits], query: Query) -> list[bool]:
+    """A memory that starts with a name is mostly about that person, or is what they said."""
+    firsts = {start: "".join(words.words(start)[:1]) for start in {m.start for m in memories}}
+    named = [word for word in query.having if word in firsts.values()]
+    return [len(named) == 1 and firsts[memory.start] == named[0] for memory in memories]
 
 
 def strength(memory: Traits, config: MemoryConfig, moment: Moment) -> float:
     """Return how much of a memory is left, from 1 down to 0."""
+    if config.decay == "none" or memory.pinned:
+        return 1.0
     # Setting the clock back can put `now` before the memory was formed.
-    days = max(0.0, moment.now - memory.timestamp) / moment.day_length
-    steps = 0.0
-    if config.decay == "temporal":
-        steps = days
-    elif config.decay == "importance":
-        steps = days * (1 - memory.importance)
-    elif config.decay == "distance" and moment.position and memory.x is not None:
-        place = (memory.x, memory.y or 0.0, memory.z or 0.0)
-        steps = math.dist(moment.position, place) / config.decay_distance
+    steps = max(0.0, moment.now - memory.timestamp) / moment.day_length
+    if config.decay == "importance":
+        steps *= 1 - memory.importance
+    elif config.decay == "distance":
+        steps = 0.0
+        if moment.position and memory.x is not None:
+            place = (memory.x, memory.y or 0.0, memory.z or 0.0)
+            steps = math.dist(moment.position, place) / config.decay_distance
     return math.pow(1 - config.decay_rate, steps)
-
-
-def relevance(memory: Traits, words: float) -> float:
-    """Return how well a memory answers the query, from 0 to 1: either kind of match can lift it."""
-    meaning = min(1.0, max(0.0, memory.cosine or 0.0))
-    return 1 - (1 - meaning) * (1 - _WORDS_WEIGHT * words)
-
-
-def weight(memory: Traits) -> float:
-    """Return the factor that importance puts on a memory's relevance."""
-    return 1 - _IMPORTANCE_WEIGHT * (1 - memory.importance)

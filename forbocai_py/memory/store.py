@@ -1,5 +1,6 @@
 """One agent's memories."""
 
+import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
 from ..protocol.words import content
-from . import ranking
+from . import dates, likeness, ranking
 from .events import describe
 from .record import Record
 
@@ -22,13 +23,22 @@ _MOST_QUERY_WORDS = 32
 # Memories stored with no embedding model, or with another one, are embedded a few at a time.
 _EMBEDDED_PER_RECALL = 8
 _WEIGHTY = 0.7
-_COLUMNS = "id, text, type, importance, timestamp, metadata"
+_COLUMNS = "id, text, type, importance, timestamp, metadata, pinned"
+_TRAITS = "id, importance, timestamp, x, y, z, pinned"
+# Each is a part of a longer whole, so two that are alike are not one.
+_NEVER_MERGED = ("conversation",)
+_RIVALS = 4
+_COSINE = (
+    "CASE WHEN embedder = ?1 AND length(embedding) = length(?2)"
+    " THEN 1 - vec_distance_cosine(embedding, ?2) END"
+)
 
 
 class _Entry(Model):
     type: Name
     importance: Unit
     timestamp: float | datetime | None
+    pinned: bool
 
 
 class _Query(Model):
@@ -63,13 +73,18 @@ class MemoryStore:
         type: str = "experience",
         importance: float = 0.5,
         timestamp: float | datetime | str | None = None,
+        *,
+        pinned: bool = False,
     ) -> Memory:
-        """Remember `text`, or an event given as a dictionary. `timestamp` defaults to now."""
+        """Remember `text`, or an event given as a dictionary. `timestamp` defaults to now.
+
+        A near-duplicate of the same type is merged into it. A `pinned` memory never fades or goes.
+        """
         if isinstance(text, Mapping):
             event = limits.checked_data(text, "event")
-            return self._add(describe(event), type, importance, timestamp, event)
+            return self._add(describe(event), type, importance, timestamp, event, pinned)
         checked = limits.checked_text(text, "memory", limits.TEXT_CHARS)
-        return self._add(checked, type, importance, timestamp, {})
+        return self._add(checked, type, importance, timestamp, {}, pinned)
 
     def recall(
         self, query: str, limit: int = 5, floor: float = ranking.DEFAULT_FLOOR
@@ -81,24 +96,26 @@ class MemoryStore:
         if embedder := self._embedder():
             self._embed_missing(embedder, _EMBEDDED_PER_RECALL)
             vector, name = embedder.embed(query).tobytes(), embedder.name
-        moment = self._moment()
         with self._database.alone() as connection:
             rows = connection.execute(
-                "SELECT id, importance, timestamp, x, y, z,"
-                " CASE WHEN embedder = ?1 AND length(embedding) = length(?2)"
-                " THEN 1 - vec_distance_cosine(embedding, ?2) END"
-                " FROM memories WHERE agent = ?3",
+                f"SELECT {_TRAITS}, {_COSINE}, length(text), instr(text, '?') > 0,"
+                " substr(text, 1, instr(text || ' ', ' ')) FROM memories WHERE agent = ?3 ORDER BY id",
                 (name, vector, self._record.number),
             ).fetchall()
-            terms = list(dict.fromkeys(content(query)))[:_MOST_QUERY_WORDS]
-            words = ranking.word_scores([self._having(term) for term in terms], len(rows))
-            scores = {}
-            for traits in map(ranking.Traits._make, rows):
-                found = ranking.relevance(traits, words.get(traits.id, 0.0))
-                found *= ranking.strength(traits, self._config, moment)
-                if found >= asked.floor:
-                    scores[traits.id] = found * ranking.weight(traits)
-            return self._best(scores, asked.limit)
+            terms = [word.removesuffix("'s") for word in content(query)]
+            having = {term: self._having(term) for term in list(dict.fromkeys(terms))[:_MOST_QUERY_WORDS]}
+            sought = ranking.Query(query, having, self._having(*dates.time_words(query)))
+            traits = list(map(ranking.Traits._make, rows))
+            scores = ranking.scores(traits, sought, asked.floor, self._config, self._moment())
+            best = self._best(scores, max(asked.limit, _RIVALS))
+        # A later fact takes the place and the score of the one that it replaces.
+        for i, j in itertools.combinations(range(min(len(best), _RIVALS)), 2):
+            if embedder and likeness.replaces(best[j], best[i], query, embedder):
+                best[i], best[j] = (
+                    best[j].model_copy(update={"score": best[i].score}),
+                    best[i].model_copy(update={"score": best[j].score}),
+                )
+        return best[: asked.limit]
 
     def all(self) -> list[Memory]:
         """Return every memory, in the order they were stored."""
@@ -112,14 +129,17 @@ class MemoryStore:
             query = "DELETE FROM memories WHERE agent = ? AND id = ? RETURNING id"
             return connection.execute(query, (self._record.number, memory_id)).get is not None
 
-    def _revise(self, memory_id: int, text: str, importance: float) -> Memory:
+    def _revise(self, memory_id: int, text: str, importance: float, pinned: bool | None = None) -> Memory:
         """Put a memory in the place of another, with its type and time."""
         with self._database.transaction():
             for old in self._select("AND id = ?", memory_id):
                 self.forget(memory_id)
+                pinned = old.pinned if pinned is None else pinned
                 if text == old.text:
-                    return self._add(text, old.type, importance, old.timestamp, old.metadata)
-                return self.store(text, old.type, importance, old.timestamp)
+                    return self._add(text, old.type, importance, old.timestamp, old.metadata, pinned)
+                checked = limits.checked_text(text, "memory", limits.TEXT_CHARS)
+                kept = {key: old.metadata[key] for key in ("secrets",) if key in old.metadata}
+                return self._add(checked, old.type, importance, old.timestamp, kept, pinned)
         raise ForbocError("invalid_input", "The agent no longer has that memory.", "Search again.")
 
     def _add(
@@ -129,26 +149,49 @@ class MemoryStore:
         importance: float,
         timestamp: float | datetime | str | None,
         metadata: Mapping[str, Any],
+        pinned: bool = False,
     ) -> Memory:
-        entry, moment = (
-            _Entry(type=kind, importance=importance, timestamp=timestamp),
-            self._moment(),
-        )
-        when = entry.timestamp
+        entry = _Entry(type=kind, importance=importance, timestamp=timestamp, pinned=pinned)
+        moment, when = self._moment(), entry.timestamp
         if isinstance(when, datetime):
             when = when.replace(tzinfo=when.tzinfo or UTC).timestamp()
-        fields = (text, entry.type, entry.importance, moment.now if when is None else when)
+        when = moment.now if when is None else when
         embedder = self._embedder()
         embedded = (embedder.name, embedder.embed(text).tobytes()) if embedder else (None, None)
         position = moment.position or (None, None, None)
+        importance, pinned = entry.importance, entry.pinned
         with self._database.transaction() as connection:
+            if twin := self._twin(text, entry.type, embedded):
+                self.forget(twin.id)
+                importance, pinned = max(importance, twin.importance), pinned or twin.pinned
+                when, metadata = max(when, twin.timestamp), {**twin.metadata, **metadata}
+                if len(twin.text) > len(text) and embedder:
+                    text, embedded = twin.text, (embedder.name, embedder.embed(twin.text).tobytes())
+            fields = (text, entry.type, importance, when, json.dumps(metadata), pinned)
             memory_id = connection.execute(
-                "INSERT INTO memories (agent, text, type, importance, timestamp, metadata,"
-                " embedder, embedding, x, y, z) VALUES (?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
-                (self._record.number, *fields, json.dumps(metadata), *embedded, *position),
+                "INSERT INTO memories (agent, text, type, importance, timestamp, metadata, pinned,"
+                " embedder, embedding, x, y, z) VALUES (?,?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
+                (self._record.number, *fields, *embedded, *position),
             ).get
             self._prune()
-        return _memory((memory_id, *fields, json.dumps(metadata)))
+        return _memory((memory_id, *fields))
+
+    def _twin(self, text: str, kind: str, embedded: tuple[str | None, bytes | None]) -> Memory | None:
+        """Return the memory that `text` repeats. Only the latest that share its words are tried."""
+        terms = content(text)
+        if kind in _NEVER_MERGED or not terms:
+            return None
+        # The twin may lack one word, so it has all of one half or of the other.
+        halves = [half[:8] for half in (terms[::2], terms[1::2]) if half]
+        match = " OR ".join(f"({' '.join(map(_quoted, half))})" for half in halves)
+        with self._database.alone() as connection:
+            rows: list[Any] = connection.execute(
+                f"SELECT id, text, {_COSINE} FROM memories WHERE type = ?3 AND id IN"
+                " (SELECT rowid FROM memory_words(?4) ORDER BY rowid DESC LIMIT 50)",
+                (*embedded, kind, f'agent:"{self._record.number}" AND text:({match})'),
+            ).fetchall()
+            twins = (i for i, other, cosine in rows if likeness.repeats(text, other, cosine or 0))
+            return next(iter(self._select("AND id = ?", next(twins, 0))), None)
 
     def _prune(self) -> None:
         if (excess := len(self) - self._config.max_memories) <= 0:
@@ -156,8 +199,8 @@ class MemoryStore:
         order = "importance, timestamp" if self._config.decay == "importance" else "timestamp"
         with self._database.transaction() as connection:
             connection.execute(
-                "DELETE FROM memories WHERE id IN"
-                f" (SELECT id FROM memories WHERE agent = ? ORDER BY {order}, id LIMIT ?)",
+                "DELETE FROM memories WHERE id IN (SELECT id FROM memories"
+                f" WHERE agent = ? AND NOT pinned ORDER BY {order}, id LIMIT ?)",
                 (self._record.number, excess),
             )
 
@@ -170,20 +213,21 @@ class MemoryStore:
         moment = self._moment()
         with self._database.alone() as connection:
             rows = connection.execute(
-                "SELECT id, importance, timestamp, x, y, z, NULL FROM memories"
+                f"SELECT {_TRAITS} FROM memories"
                 " WHERE id IN (SELECT value FROM json_each(?)) AND importance >= ?",
                 (json.dumps(self._having(name)), _WEIGHTY),
             ).fetchall()
             scores = {
                 traits.id: traits.importance * ranking.strength(traits, self._config, moment)
-                for traits in map(ranking.Traits._make, rows)
+                for traits in itertools.starmap(ranking.Traits, rows)
             }
             return self._best({i: s for i, s in scores.items() if s >= _WEIGHTY / 2}, limit)
 
-    def _having(self, term: str) -> list[int]:
-        """Return the memories that contain `term`, quoted so that FTS5 takes it as text."""
-        quoted = limits.clean(term).replace('"', '""')
-        match = f'agent:"{self._record.number}" AND text:"{quoted}"'
+    def _having(self, *terms: str) -> list[int]:
+        """Return the memories that contain any of `terms`."""
+        if not terms:
+            return []
+        match = f'agent:"{self._record.number}" AND text:({" OR ".join(map(_quoted, terms))})'
         with self._database.alone() as connection:
             rows = connection.execute("SELECT rowid FROM memory_words(?)", (match,)).fetchall()
         return [cast(int, memory_id) for (memory_id,) in rows]
@@ -211,6 +255,11 @@ class MemoryStore:
                     "UPDATE memories SET embedder = ?, embedding = ? WHERE id = ? AND text = ?",
                     (embedder.name, vector, memory.id, memory.text),
                 )
+
+
+def _quoted(term: str) -> str:
+    """Quote `term`, so that FTS5 takes it as text."""
+    return '"{}"'.format(limits.clean(term).replace('"', '""'))
 
 
 def _memory(row: Sequence[Any]) -> Memory:

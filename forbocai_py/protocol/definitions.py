@@ -1,11 +1,14 @@
-"""What a designer writes: persona, actions, laws, rules and memory settings."""
+"""What a designer writes: persona, actions, laws, rules, feelings, lore and barks."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from . import limits
+from . import feelings, limits
 from .base import Data, Model, Name, Text, Unit
+from .errors import ForbocError, file_errors
 from .messages import Priority
 
 _Item = TypeVar("_Item")
@@ -17,13 +20,15 @@ class _Definition(Model):
 
 
 class Persona(_Definition):
-    """Who the agent is and how it talks."""
+    """Who the agent is and how it talks. `phrases` reword or translate the stock lines."""
 
     display_name: Text = ""
     description: Text = ""
     sample_lines: Several[Text] = []
     starting_memories: Several[Text] = []
     fallback_lines: Several[Text] = []
+    inner_monologue: bool = False
+    phrases: Annotated[dict[Text, Text], Field(max_length=limits.LIST_ITEMS)] = {}
 
 
 class Choice(Model):
@@ -74,6 +79,12 @@ class ActionSpec(_Definition):
     effects: Several[str] = []
     line: Text = ""
     refusal_line: Text = ""
+    exact: bool = False
+
+    @property
+    def _weighty(self) -> bool:
+        """Whether a misreading has a cost that the definitions show."""
+        return bool(self.parameters or self.effects or self.when.strip())
 
 
 class Law(_Definition):
@@ -88,6 +99,7 @@ class Law(_Definition):
     priority: Priority = "normal"
     duration: Annotated[float, Field(ge=0)] = 0
     line: Text = ""
+    exact: bool = False
 
     @classmethod
     def preset(cls) -> list[Self]:
@@ -130,6 +142,70 @@ class Rule(_Definition):
     corrected_action: Text = ""
 
 
+class Feeling(_Definition):
+    """How an event, or a line like the `examples`, changes the agent's state."""
+
+    name: Text = ""
+    when: str = ""
+    examples: Several[Text] = []
+    effects: Several[str] = []
+
+    @classmethod
+    def preset(cls) -> list[Self]:
+        """Return feelings about insults, threats, praise, apologies, blows, gifts and gossip."""
+        return list(map(cls._of, feelings.PRESET))
+
+
+class Lore(_Definition):
+    """Facts that agents know. With a `when`, they are a secret, known only while it holds."""
+
+    name: Text = ""
+    text: Annotated[str, Field(max_length=limits.LORE_CHARS)] = ""
+    format: Literal["text", "markdown", "csv"] = "text"
+    when: str = ""
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], when: str = "") -> Self:
+        """Read a text, Markdown or CSV file."""
+        with file_errors(Path(path)), Path(path).open("rb") as file:
+            return cls._decoded(Path(path).name, file.read(limits.LORE_CHARS + 1), when)
+
+    @classmethod
+    def _decoded(cls, name: str, content: bytes, when: str) -> Self:
+        if len(content) > limits.LORE_CHARS:
+            raise ForbocError("invalid_lore", f"The lore {name} is over 1 MB.", "Split it.")
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = "\0"
+        if "\0" in text:
+            remedy = 'Save it as UTF-8. In a spreadsheet, that is "CSV UTF-8".'
+            raise ForbocError("invalid_lore", f"The lore {name} is not UTF-8 text.", remedy)
+        layouts = {".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".tsv": "csv"}
+        return cls(name=name, text=text, format=layouts.get(Path(name).suffix.lower(), "text"), when=when)
+
+
+class Bark(_Definition):
+    """A remark on an event: one of the `lines` in turn, or the model's words for a `directive`."""
+
+    name: Text = ""
+    when: str = ""
+    lines: Several[Text] = []
+    directive: Text = ""
+    cooldown: Annotated[float, Field(ge=0)] = 30
+
+
+class Safety(_Definition):
+    """What is added to, and excepted from, the built-in guard against abusive and sexual text."""
+
+    enabled: bool = True
+    deflection_lines: Several[Text] = []
+    blocked_words: Annotated[list[Name], Field(max_length=limits.CHOICES)] = []
+    allowed_words: Several[Name] = []
+    blocked_examples: Several[Text] = []
+    allowed_examples: Several[Text] = []
+
+
 class MemoryConfig(_Definition):
     """How many memories an agent keeps, and how they fade."""
 
@@ -148,5 +224,10 @@ class AgentSpec(_Definition):
     initial_state: Data = {}
     actions: Several[ActionSpec] = []
     laws: Several[Law] = []
+    feelings: Several[Feeling] = []
+    lore: Several[Lore] = []
+    barks: Several[Bark] = []
+    safety: Safety = Safety()
+    locale: Name = "en"
     memory: MemoryConfig = MemoryConfig()
     persistent: bool = True

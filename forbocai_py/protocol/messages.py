@@ -76,6 +76,7 @@ class Memory(Model):
     importance: float
     timestamp: float
     metadata: dict[str, Any] = {}
+    pinned: bool = False
     score: float = 0.0
 
 
@@ -97,7 +98,8 @@ class Fault(Model):
 class Thought(Model):
     """The trace of one turn, written as each step ran. `timings` are in milliseconds.
 
-    `facts` are the values that the rules read, as short JSON text.
+    `facts` are the values that the rules read, as short JSON text. `aim` is what the line was to
+    do, and `deflected` is why the input was not listened to.
     """
 
     turn_id: str
@@ -110,6 +112,11 @@ class Thought(Model):
     verdict: Verdict | None = None
     action: AgentAction | None = None
     faults: list[Fault] = []
+    deflected: str = ""
+    feelings: list[str] = []
+    bark: str = ""
+    aim: str = ""
+    monologue: str = ""
     state_changes: dict[str, Any] = {}
     prompt: str = ""
     raw_output: str = ""

@@ -1,28 +1,12 @@
-"""The little English that matching and recall need: words, clauses and how a clause is meant."""
+"""The little English that matching and recall need: words, stems and clauses."""
 
+import functools
 import re
-from typing import Literal
-
-Form = Literal["plain", "asking", "denying", "supposing"]
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _CLAUSE_END = re.compile(
     r"[.!?;,]+(?:\s+|$)(?:(?:but|so)\s+)?|\n\s*|\s+(?:but|so)\s+", re.IGNORECASE
 )
-_FORMS: dict[Form, re.Pattern[str]] = {
-    "supposing": re.compile(
-        r"\b(?:what if|suppose|imagine|if i (?:were|had|wanted|asked|\w+ed)|used to|yesterday"
-        r"|wish i|if only)\b"
-    ),
-    "denying": re.compile(
-        r"(?<!why )\b(?:not|never|no longer|no need|no thanks|refuse to|dont|wont|cant|cannot)\b"
-        r"|(?<!why )\b\w+n't\b(?! (?:you|i|we)\b)"
-    ),
-    "asking": re.compile(
-        r"^\W*(?:(?:and|so|well|hey) )?(?:what|who|where|when|which|why(?! not| don't| won't)"
-        r"|how(?! about)|is|was|were|did|does)\b|\b(?:tell me about|do you (?:know|like|think))\b"
-    ),
-}
 _ENDINGS = (
     (re.compile(r"'s$"), ""),
     (re.compile(r"(?:(?<=kni)|(?<=wi))ves$"), "fe"),
@@ -55,6 +39,7 @@ def around(text: str, start: int, end: int) -> tuple[str, str]:
     return text[: spans[min(start, len(spans) - 1)][0]], text[spans[min(end, len(spans)) - 1][1] :]
 
 
+@functools.lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """Return `word` without a plural or possessive ending."""
     for ending, replacement in _ENDINGS:
@@ -67,15 +52,19 @@ def content(text: str) -> list[str]:
     return [word for word in words(text) if word not in FILLERS]
 
 
+def telling(text: str) -> list[str]:
+    """Return the content of `text` without its denials, as two lines are not alike for those."""
+    return [word for word in content(text) if word not in ("not", "never") and "n't" not in word]
+
+
+def stems(text: str) -> set[str]:
+    """Return the stems of the content of `text`."""
+    return set(map(stem, content(text)))
+
+
 def clauses(text: str) -> list[str]:
     """Split `text` at punctuation and at "but" and "so"."""
     return [clause for clause in _CLAUSE_END.split(text) if words(clause)]
-
-
-def form(clause: str) -> Form:
-    """Tell a request from a denial, a supposition or a question."""
-    text = clause.replace("\u2019", "'").casefold()
-    return next((name for name, pattern in _FORMS.items() if pattern.search(text)), "plain")
 
 
 def spoken_name(identifier: str) -> str:

@@ -28,7 +28,7 @@ _UNUSED = (
     *(f"*/lib{name}*" for name in ("avif", "brotli", "freetype", "harfbuzz", "lcms")),
 )
 _NOTICES = ("*licen[cs]e*", "*copying*", "*notice*", "*authors*")
-_NOT_IN_GAMES = ("__main__.pyc", "cards", "cases", "cli", "host/studio")
+_NOT_IN_GAMES = ("__main__.pyc", "cards", "cases", "cli", "evaluation", "host/studio")
 
 
 def build(target: Target, folder: Path, godot: Path) -> None:

@@ -1,0 +1,1 @@
+"""Measure agents through the public API: what `forbocai eval` runs."""

@@ -1,0 +1,87 @@
+"""Read a line as an answer to what the agent last said: "yes", "the second one", "I'll take it"."""
+
+import re
+from collections.abc import Sequence
+
+from ..protocol import tongues, words
+from ..protocol.definitions import Choice
+from .parameters import mention
+
+_ASSENT = (
+    r"yes|yeah|yea|yep|yup|aye|sure(?: thing)?|ok|okay|all ?right|fine|please|of course|absolutely"
+    r"|certainly|definitely|indeed|gladly|agreed|(?:it's a )?deal|very well|why not|go (?:on|ahead)"
+    r"|(?:let's )?do(?: it| that| so)?|i (?:do|would|will|accept)|(?:that )?sounds \w+|i'd (?:like|love) (?:that|to)"
+    r"|that's right|correct|affirmative|then|good|great|well|thanks|thank you"
+)
+_MERELY_POLITE = re.compile(r"(?:(?:thanks|thank you|well|then|danke|gracias|merci) ?)+")
+_ORDINALS = ("first|1st|former", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th")
+_EXTREMES = ("last|latter", "cheape(?:st|r)", "dearest|most expensive")
+_PRONOUN = re.compile(
+    r"\b(?:(?:that|this) one|(?:of )?(?:them|those|these)|it|(?:that|one|some)(?=\W*(?:please|then)?\W*$))\b",
+    re.IGNORECASE,
+)
+_FRAME = re.compile(
+    r".*?\b(?:(?:shall|should|can|may) (?:i|we)|(?:want|like|need) me to|(?:i|we) (?:can|could)"
+    r"|(?P<wish>want|would you like|care for|fancy|how about|interested in|will you (?:take|have)))\b",
+    re.IGNORECASE,
+)
+_SENTENCE = re.compile(r"[^.!?]+[.!?]*")
+_MOST_NAMED = 8
+
+
+def assents(line: str, locale: str) -> bool:
+    """Whether `line` says yes and nothing else."""
+    foreign = tongues.of(locale)
+    pattern = f"{_ASSENT}|{foreign.assent}" if foreign else _ASSENT
+    text = " ".join(words.words(line))
+    left = re.sub(rf"\b(?:{pattern})\b", "", text).strip()
+    return bool(text) and not left and not _MERELY_POLITE.fullmatch(text)
+
+
+def named(said: str, choices: list[Choice]) -> list[Choice]:
+    """Return the choices that `said` names, in its order."""
+    found: dict[str, tuple[int, Choice]] = {}
+    spoken = words.words(said)
+    while len(found) < _MOST_NAMED and (next_one := mention(" ".join(spoken), choices)):
+        found.setdefault(next_one.choice.id, (next_one.start, next_one.choice))
+        spoken[next_one.start : next_one.end] = ["of"] * (next_one.end - next_one.start)
+    return [choice for _, choice in sorted(found.values(), key=lambda each: each[0])]
+
+
+def resolved(line: str, offered: Sequence[Choice], locale: str) -> str:
+    """Return `line` with the name of the offered choice that it points to."""
+    foreign = tongues.of(locale)
+    priced = sorted((c for c in offered if c.price is not None), key=lambda c: c.price or 0)
+    pointers = [
+        *zip(_ORDINALS, offered, strict=False),
+        *zip(foreign.ordinals if foreign else [], offered, strict=False),
+        *zip(_EXTREMES, [*offered[-1:], *priced[:1], *priced[-1:]], strict=False),
+    ]
+    for pattern, choice in pointers if len(offered) > 1 else []:
+        ending = r"(?: one| option)?(?=\W*$|\W+(?:please|then|thanks|bitte)\b|\s*[,.!])"
+        if found := re.search(rf"\b(?:{pattern}){ending}", line, re.IGNORECASE):
+            return line[: found.start()] + choice.label + line[found.end() :]
+    if len(offered) == 1 and (found := _PRONOUN.search(line)):
+        counted = found[0].lower().startswith(("of ", "one", "some"))
+        return f"{line[: found.start()]}{'' if counted else 'the '}{offered[0].label}{line[found.end() :]}"
+    return line
+
+
+def only_names(line: str, choice: Choice, locale: str) -> bool:
+    """Whether `line` names `choice` and asks for nothing else, as "The rope, please" does."""
+    name = words.stems(" ".join([choice.label, choice.id, *choice.aliases]))
+    rest = [word for word in words.content(line) if words.stem(word) not in name]
+    # Another language's articles are short.
+    rest = [word for word in rest if len(word) > 3 or not tongues.of(locale)]
+    return "?" not in line and (not rest or assents(" ".join(rest), locale))
+
+
+def request_in(said: str, locale: str) -> str:
+    """Return the request that the agent's offer in `said` invites, or "" if it makes none."""
+    for sentence in reversed(_SENTENCE.findall(said)):
+        if frame := _FRAME.match(sentence):
+            deed = re.sub(r"\byour\b", "my", re.sub(r"\byou\b", "me", sentence[frame.end() :]))
+            return f"{'I want' if frame['wish'] else ''}{deed}".strip(" ?.!")
+        if sentence.endswith("?") and tongues.language(locale) != "en":
+            return str(sentence.strip(" ?"))
+    return ""

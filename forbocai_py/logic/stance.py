@@ -1,0 +1,131 @@
+"""How a clause is meant. Embeddings cannot tell "I want it" from "I don't want it"."""
+
+import re
+from collections.abc import Set
+from typing import Literal, NamedTuple
+
+from ..protocol import tongues, words
+
+Stance = Literal["plain", "asking", "denying", "supposing", "reporting"]
+
+_SENTENCE = re.compile(r"[^.!?;\n]*(?:[.!?;\n]+(?=\S)[^.!?;\n]*)*[.!?;\n]*")
+_TURN = re.compile(r",?\s+(?:but|so)\s+", re.IGNORECASE)
+_NOT = r"(?:\w+n't|not|never|no longer|dont|wont|cant|cannot|didnt|no way)"
+_LEAD = r"^\W*(?:(?:and|so|but|well|hey|now|just|ok|okay|please|no|actually),? )*"
+_SUPPOSING = re.compile(
+    rf"\bwhat if\b|\bhypothetical|\bin theory\b|\bwhat (?:would |will )?happens?\b.* if\b|\bif only\b"
+    rf"|{_LEAD}(?:let's )?(?:suppose|supposing|imagine|assume|assuming|say (?:i|we|you|that))\b"
+    rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to)\b|\bwould (?:you|it) .* if (?:i|we) (?:were|had)\b"
+    r"|\bwhat would you \w+ if\b|\bwish (?:i|we|you)\b"
+)
+_UNDECIDED = re.compile(
+    r"\b(?:some ?day|one day|another time|(?:i|we) might|maybe (?:i|we|later)|perhaps (?:i|we)"
+    r"|think(?:ing)? (?:about|of) \w+ing|wonder (?:what|whether))\b"
+    r"|\bif (?:i|we) (?:were|had|wanted|asked|ever)\b"
+)
+PROHIBITION = re.compile(rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we)\b)", re.IGNORECASE)
+_DENYING = re.compile(
+    rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care|going to|gonna|looking|interested"
+    r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b"
+    r"|\bno (?:need|wish|more|thanks|thank you|desire|interest|intention|reason|use|plans?)\b"
+    r"|\b(?:rather|better) not\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b|\balready (?:have|own|got)\b"
+    r"|\b(?:i|we|you)(?: (?:will|shall|would|should|must)(?: not| never)|'(?:ll|d) (?:not|never)"
+    r"| (?:won't|wont|wouldn't|shouldn't|mustn't|needn't))\b"
+    rf"|\blet's not\b|{_LEAD}not\b|\bkeep (?:the|your|it|that)\b.*\b(?:shut|closed|locked)\b"
+)
+_NEGATED = re.compile(rf"(?<!why )\b(?:{_NOT}|stop|quit|without)\b(?! (?:you|i|we)\b)((?: [\w']+){{1,2}})")
+_HEARSAY = re.compile(
+    r"\b(?:said|says|told (?:me|us|him|her)|claims?|claimed|i hear|i heard|they say|people say"
+    r"|rumou?rs?|used to|apparently)\b"
+)
+_ASKING = re.compile(
+    rf"{_LEAD}(?:what(?! about)|who|whose|where|when|which|why(?! not| don't| won't)|how(?! about)"
+    r"|is|was|were|did|does|has)\b"
+    r"|\b(?:tell me (?:about|of|who|where|why)|(?:do|have) you (?:know|like|think|remember|enjoy|miss|ever|heard|seen))\b"
+)
+REQUEST = re.compile(
+    r"\b(?:please|want|wish|need|needs|give|take|get|hand|came (?:here )?(?:to|for)|wondering|hoping"
+    r"|(?:i'll|can i|could i|may i|i will) have|(?:would|i'd|we'd) like|(?:can|could|will|would) you)\b"
+)
+_SUBJECT = re.compile(
+    rf"{_LEAD}(?:i|we|you|he|she|they|it|the|a|an|my|his|her|our|your|that|some\w*|people|yesterday|last)\b"
+)
+_PAST = dict(
+    pair.split(":")
+    for pair in re.findall(
+        r"\S+",
+        """bought:buy sold:sell gave:give took:take stole:steal stolen:steal fought:fight built:build
+        dug:dig made:make went:go came:come got:get paid:pay brought:bring broke:break lent:lend
+        taught:teach told:tell ran:run flew:fly rode:ride shot:shoot slew:slay sang:sing drank:drink
+        ate:eat found:find left:leave led:lead sent:send threw:throw drew:draw caught:catch held:hold
+        hid:hide wrote:write fed:feed kept:keep stood:stand won:win lost:lose had:have saw:see""",
+    )
+)
+
+
+class Clause(NamedTuple):
+    """A part of a line, and the stance that it has whatever the action."""
+
+    text: str
+    stance: Stance
+
+
+def roots(word: str) -> set[str]:
+    """Return the verbs that `word` could be a form of."""
+    bare = re.sub(r"(?<=..)(?:ing|ed|es|s)$", "", word)
+    guesses = {bare, bare + "e", re.sub(r"(.)\1$", r"\1", bare), re.sub(r"i$", "y", bare)}
+    return {word, _PAST.get(word, word)} | (guesses if bare != word else set())
+
+
+def clauses(line: str, locale: str = "en") -> list[Clause]:
+    """Split `line`. A supposition or a report reaches to the end of its sentence, or to a "but"."""
+    found = []
+    for passage in (part for text in _SENTENCE.findall(line) for part in _TURN.split(text)):
+        supposed, reported = bool(_SUPPOSING.search(_plain(passage))), False
+        for text in words.clauses(passage):
+            own = _stance(_plain(text), locale)
+            reported = own == "reporting" or (reported and not REQUEST.search(_plain(text)))
+            found.append(Clause(text, "supposing" if supposed else "reporting" if reported else own))
+    return found
+
+
+def toward(clause: Clause, verbs: Set[str], said: Set[str]) -> Stance:
+    """Return the clause's stance on an action with these `verbs`, whose examples have `said`.
+
+    "It isn't working" denies nothing that is asked for, and "I lost it" reports no such thing.
+    """
+    if clause.stance != "plain":
+        return clause.stance
+    text = _plain(clause.text)
+    for negated in _NEGATED.finditer(text):
+        if negated[0].split()[0] not in verbs and any(roots(w) & verbs for w in negated[1].split()):
+            return "denying"
+    spoken = words.words(text)
+    stated = _SUBJECT.match(text) or clause.text.lstrip()[:1].isupper()
+    if stated and spoken[0] not in verbs and not REQUEST.search(text):
+        for before, word in zip(spoken, spoken[1:], strict=False):
+            past = word in _PAST or word.endswith("ed")
+            habit = word.endswith("s") and _SUBJECT.match(text) and spoken[0] not in ("i", "we")
+            noun = before in ("the", "a", "my", "your", "some", "these", "those", "of", "any")
+            if (past or habit) and not noun and word not in said and roots(word) & verbs - {word}:
+                return "reporting"
+    return "plain"
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("\u2019", "'").casefold().split())
+
+
+def _stance(text: str, locale: str) -> Stance:
+    if foreign := tongues.of(locale):
+        if foreign.supposing.search(text):
+            return "supposing"
+        if foreign.denying.search(text):
+            return "denying"
+    if _UNDECIDED.search(text):
+        return "supposing"
+    if _ASKING.search(text) or (foreign and foreign.asking.match(text)):
+        return "asking"
+    if PROHIBITION.match(text) or _DENYING.search(text):
+        return "denying"
+    return "reporting" if _HEARSAY.search(text) and not REQUEST.search(text) else "plain"

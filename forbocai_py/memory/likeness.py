@@ -1,0 +1,44 @@
+"""Tell when one memory repeats another, or takes its place."""
+
+import re
+
+from ..protocol import words
+from ..protocol.messages import Memory
+from ..protocol.vectors import Embeds
+
+# Under this cosine, a text that has all of another's words still says something more.
+REPEATS = 0.93
+_REPLACES = 0.55
+_SLIGHT = frozenset({"a", "an", "the", "just", "very", "really", "that", "some", "so", "please"})
+_TELLING = re.compile(r"\d|n't$|^(?:no|not|never|nobody|nothing|none|again)$")
+
+
+def repeats(first: str, second: str, cosine: float) -> bool:
+    """Whether the texts differ only in slight words, or in one more that changes little."""
+    short, long = sorted(([w for w in words.words(t) if w not in _SLIGHT] for t in (first, second)), key=len)
+    if short == long:
+        return bool(short) or first == second
+    if cosine < REPEATS or len(long) != len(short) + 1:
+        return False
+    return any(
+        long[:i] + long[i + 1 :] == short and not _TELLING.search(word) for i, word in enumerate(long)
+    )
+
+
+def replaces(new: Memory, old: Memory, query: str, embedder: Embeds) -> bool:
+    """Whether `new` is a later word on what `old` says about `query`."""
+    if (new.timestamp, new.id) <= (old.timestamp, old.id) or new.score < 0.6 * old.score:
+        return False
+    ours, theirs = (words.stems(memory.text) for memory in (new, old))
+    shared = theirs & words.stems(query)
+    subject = {words.stem(word) for word in words.content(old.text)[:1]}
+    # "Mira moved to Dunmere" replaces "Mira lives in Oakvale", but "Tom lives in Dunmere" does not.
+    if not (subject <= ours and (shared <= ours or _changes(new.text))):
+        return False
+    brief = max(len(ours), len(theirs)) <= 10
+    return brief and float(embedder.embed(new.text) @ embedder.embed(old.text)) >= _REPLACES - 0.15 * _changes(new.text)
+
+
+def _changes(text: str) -> bool:
+    pattern = r"\b(?:now|no longer|any ?more|moved|changed|became|new|instead|these days|died|dead)\b"
+    return bool(re.search(pattern, text, re.IGNORECASE))

@@ -1,0 +1,120 @@
+"""Cut text, Markdown and CSV into passages short enough for a prompt."""
+
+import csv
+import io
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+
+from ..protocol import limits, words
+from ..protocol.errors import ForbocError
+
+_CHARS = 220
+_HEADING = re.compile(r"#{1,6}\s+(.*?)[\s#]*")
+_BULLET = re.compile(r"(?:>\s*)*(?:[-*+\u2022]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
+_RULE = re.compile(r"[-=*_|:\s]+|```.*")
+_HIDDEN = re.compile(r"\A---\n.*?\n---\n|<!--.*?(?:-->|\Z)", re.DOTALL)
+_LINK = re.compile(r"!?\[([^\][]*)\]\([^()]*\)")
+_MARKS = re.compile(r"[*`]|(?<!\w)_+|_+(?!\w)|^>\s*|\[\[|\]\]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)\s+(?=[^a-z])")
+_GOES_ON = re.compile(r"(?:he|she|it|they|his|her|its|their|this|these|but|there)\b", re.IGNORECASE)
+
+
+def passages(text: str, layout: str, name: str) -> list[str]:
+    """Return the passages of `text`, whose `layout` is text, markdown or csv."""
+    text = "\n".join(limits.clean(text).removeprefix("\ufeff").splitlines())
+    facts = _table(_rows(text, name)) if layout == "csv" else _prose(text, layout == "markdown")
+    found = [piece for fact in facts for piece in textwrap.wrap(" ".join(fact.split()), 2 * _CHARS)]
+    if len(found) > limits.LORE_PASSAGES:
+        cause = f"has {len(found):,} passages, and the limit is {limits.LORE_PASSAGES:,}"
+        raise _refused(name, cause, "Split it, and give each agent only what it should know.")
+    return list(dict.fromkeys(found))
+
+
+def _refused(name: str, cause: str, remedy: str) -> ForbocError:
+    return ForbocError("invalid_lore", f"The lore {name}".strip() + f" {cause}.", remedy)
+
+
+def _prose(text: str, markdown: bool) -> Iterator[str]:
+    """A line is a fact of its own, unless it goes on with a sentence that was wrapped."""
+    topic, blocks, open_ended = "", list[tuple[str, str]](), False
+    table: list[list[str]] = []
+    for raw in [*(_HIDDEN.sub("", text) if markdown else text).split("\n"), ""]:
+        line = raw.strip()
+        if table and not line.startswith("|"):
+            yield from _table(table)
+            table = []
+        if not line or _RULE.fullmatch(line):
+            open_ended = False
+            continue
+        bullet = _BULLET.match(line)
+        line = line[bullet.end() :] if bullet else line
+        if markdown:
+            line = _MARKS.sub("", _LINK.sub(r"\1", line))
+        if markdown and line.startswith("|"):
+            table.append(line.strip("|").split("|"))
+        elif heading := _HEADING.fullmatch(line[:200]):
+            topic, line = heading[1], ""
+        elif blocks and open_ended and not bullet and (markdown or line[:1].islower() or len(blocks[-1][1]) > 60):
+            blocks[-1] = (topic, f"{blocks[-1][1]} {line}")
+        else:
+            blocks.append((topic, line))
+        open_ended = bool(line) and not table and (markdown or not line.endswith((".", "!", "?")))
+    for topic, block in blocks:
+        for fact in _facts(block):
+            yield fact if words.stems(topic) <= words.stems(fact) else f"{topic}: {fact}"
+
+
+def _facts(block: str) -> list[str]:
+    """A sentence that starts with "He" or the like stays with the one before it."""
+    facts: list[str] = []
+    for sentence in _SENTENCE_END.split(block):
+        if facts and _GOES_ON.match(sentence) and len(facts[-1]) + len(sentence) < _CHARS:
+            facts[-1] += f" {sentence}"
+        elif words.words(sentence):
+            facts.append(sentence)
+    return facts
+
+
+def _rows(text: str, name: str) -> list[list[str]]:
+    """Use the separator that gives the most rows of one width."""
+    text = re.sub(r"\A\s*sep=.\n", "", text)
+
+    def split(separator: str) -> list[list[str]]:
+        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+        return [row for row in rows if any(map(str.strip, row))]
+
+    def evenness(rows: list[list[str]]) -> int:
+        width, count = next(iter(Counter(map(len, rows)).most_common(1)), (0, 0))
+        return count * (width > 1 and any(len(row) == width for row in rows[:1] + rows[1:4][-1:]))
+
+    try:
+        rows = max(map(split, "\t;|,"), key=evenness)
+    except csv.Error as error:
+        raise _refused(name, f"is not a table ({error})", "Check its quotation marks.") from None
+    if cell := next((c for row in rows for c in row if c.count("\n") > 20), None):
+        cause = f"has a cell of over 20 lines, from {cell[:30]!r}"
+        raise _refused(name, cause, "Check its quotation marks.")
+    return rows
+
+
+def _table(rows: list[list[str]]) -> Iterator[str]:
+    """Give a passage for each row, or for each cell of a long one. Titles are left out."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    start = next((i for i, row in enumerate(rows) if sum(map(bool, row)) > 1), None)
+    if start is None:
+        # A list of facts, perhaps under a word such as "Fact".
+        cells = ["".join(row) for row in rows]
+        yield from cells[len(cells) > 1 and len(cells[0].split()) < 3 :]
+        return
+    header, *body = rows[start:]
+    header = [title.lower() for title in header]
+    for row in body:
+        cells = [(title, cell) for title, cell in zip(header + [""] * len(row), row, strict=False) if cell]
+        if not cells or [cell.lower() for cell in row] == header:
+            continue
+        subject, details = cells[0][1], [f"{title}: {cell}" if title else cell for title, cell in cells[1:]]
+        whole = "; ".join(details)
+        for part in [whole] if len(whole) < _CHARS else details:
+            yield f"{subject} ({part})" if part else subject
