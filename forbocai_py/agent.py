@@ -12,11 +12,12 @@ from .cortex.cortex import Cortex
 from .logic.bridge import Bridge
 from .memory.store import MemoryStore
 from .protocol import limits
-from .protocol.definitions import ActionSpec, AgentSpec, Law, MemoryConfig, Persona
+from .protocol.definitions import ActionSpec, AgentSpec, Bark, Feeling, Law, Lore, MemoryConfig, Persona, Safety
 from .protocol.errors import ForbocError, cancelled, closed
 from .protocol.messages import Observation, Response, Suggestion, Thought
 from .turn.cue import Cue
 from .turn.decision import Decision
+from .turn.gossip import rumour
 from .turn.mind import Mind, commit, faults
 from .turn.override import Overridden, Override, override
 from .turn.turn import STOPS, Stale, Turn
@@ -62,6 +63,11 @@ class Agent:
         memory: MemoryConfig | None = None,
         id: str | None = None,
         world: World | None = None,
+        feelings: Iterable[Feeling] = (),
+        lore: Iterable[Lore] = (),
+        barks: Iterable[Bark] = (),
+        safety: Safety | None = None,
+        locale: str = "en",
     ) -> Self:
         """Make an agent, or bring back the one that `world` holds under `id`.
 
@@ -74,6 +80,11 @@ class Agent:
             actions=list(actions),
             laws=Law.preset() if laws is None else list(laws),
             memory=memory or MemoryConfig(),
+            feelings=list(feelings),
+            lore=list(lore),
+            barks=list(barks),
+            safety=safety or Safety(),
+            locale=locale,
         )
         for fault in faults(spec):
             raise fault
@@ -95,6 +106,11 @@ class Agent:
         memory: MemoryConfig | None = None,
         id: str | None = None,
         world: World | None = None,
+        feelings: Iterable[Feeling] = (),
+        lore: Iterable[Lore] = (),
+        barks: Iterable[Bark] = (),
+        safety: Safety | None = None,
+        locale: str = "en",
     ) -> Self:
         """Do as `create` does, with the persona of a character card in a JSON or PNG file.
 
@@ -117,6 +133,11 @@ class Agent:
             memory=memory,
             id=id,
             world=world,
+            feelings=feelings,
+            lore=lore,
+            barks=barks,
+            safety=safety,
+            locale=locale,
         )
 
     @property
@@ -171,10 +192,23 @@ class Agent:
     def observe(
         self, event: str | Observation | Mapping[str, Any], importance: float = 0.5
     ) -> Response:
-        """Remember an event. If a law reacts to it, the agent acts and speaks."""
+        """Remember an event. Feelings may stir, and a law or a bark may answer it."""
         cue = Cue.observed(event)
         self._context(cue.event.context)
         return self._play(cue, None, self._open().note(cue, importance))
+
+    def tell(self, listener: "Agent", *, aloud: bool = True) -> bool:
+        """Pass on the weightiest memory that `listener` lacks, and say whether there was one.
+
+        It becomes hearsay there. If `aloud`, this agent says it and the listener answers.
+        """
+        if (found := rumour(self._open(), listener._open())) is None:
+            return False
+        if aloud:
+            self.say(found.telling)
+        if not listener.observe(found.event, found.importance).dialogue and aloud:
+            listener.say(found.reacting)
+        return True
 
     def suggestions(self, context: Context = None) -> list[Suggestion]:
         """Return lines that the player could pick, each with its arguments for `choose`."""
@@ -287,6 +321,9 @@ class _Stage:
         if decision.state_changes:
             agent._emit("state_changed", state)
         return None
+
+    def changed(self, state: dict[str, Any]) -> None:
+        self._agent._emit("state_changed", state)
 
     def show(self, words: str) -> None:
         self._agent._emit("dialogue_chunk", words)

@@ -1,6 +1,7 @@
 """The public Cortex: one set of local models that all agents share."""
 
 import weakref
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
@@ -41,12 +42,14 @@ class Cortex:
         timeout_ms: float = 2000,
         deadline_ms: float | None = None,
         token_limit: int | None = None,
+        languages: Iterable[str] = ("en",),
         on_progress: OnProgress | None = None,
     ) -> Self:
         """Load `model`, downloading it first if it is not cached.
 
         It is a catalogue name, a GGUF path, a hub name, a `ScriptedModel`, or None for Legacy
-        Rules mode. A failed load raises a `ForbocError`.
+        Rules mode. Agents whose locale is not among its `languages` say only written lines. A
+        failed load raises a `ForbocError`.
         """
         settings = Settings(
             threads=threads,
@@ -55,6 +58,7 @@ class Cortex:
             timeout_ms=timeout_ms,
             deadline_ms=deadline_ms,
             token_limit=token_limit,
+            languages=languages,
         )
         cortex = cls(runtime := Runtime(settings))
         # The generation thread keeps the model alive, so it is stopped with its owner.

@@ -23,8 +23,10 @@ class Prompt(NamedTuple):
 class Sampling:
     """How to choose tokens.
 
-    `spoken` bars what cannot be said aloud, such as markup and stage directions, and `avoid` is
-    text whose words become less likely. With a `schema`, `max_tokens` is where closing begins.
+    With a `schema`, `max_tokens` is where closing begins. `spoken` bars what cannot be said aloud,
+    such as markup and stage directions. A spoken line begins with one of `starts`, leans toward the
+    `favoured` words and away from those of `avoid`, and never becomes a text that `veto` holds
+    for. That is also told whether the line would end there.
     """
 
     max_tokens: int = 64
@@ -33,6 +35,9 @@ class Sampling:
     schema: dict[str, Any] | None = None
     spoken: bool = False
     avoid: str = ""
+    starts: Sequence[str] = ()
+    favoured: Sequence[str] = ()
+    veto: Callable[[str, bool], bool] = lambda _text, _ending: False
 
 
 class Reading(NamedTuple):

@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-import re
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..protocol.errors import ForbocError
 from . import machine
 from .engine import Message, Prompt, Reading, Sampler, Sampling
 from .native import NativeModel
+from .steering import Steering, Vocabulary
 from .template import ChatTemplate
 
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 _BATCH_TOKENS = 128
 _MOST_SLOTS = 8
-_UNSPOKEN = re.compile(rb"[*\[\]()<>{}#_`|~\\/@=:]")
-_WORD_START = re.compile(rb" ?[A-Za-z\x80-\xff]")
 
 
 class LlamaEngine:
@@ -64,8 +62,7 @@ class LlamaEngine:
             self._pieces.append(piece)
         self._ends = [t for t in control.values() if llama.llama_vocab_is_eog(vocab, t)]
         self._silent = np.array([t for t in control.values() if t not in self._ends], np.intp)
-        self._unspoken = np.array([bool(_UNSPOKEN.search(piece)) for piece in self._pieces])
-        self._no_start = np.array([not _WORD_START.match(piece) for piece in self._pieces])
+        self._vocabulary = Vocabulary(self._pieces, native.tokenize)
         names = {token: text for text, token in control.items()}
         bos, eos = llama.llama_vocab_bos(vocab), llama.llama_vocab_eos(vocab)
         self._bos = [bos] if llama.llama_vocab_get_add_bos(vocab) else []
@@ -133,10 +130,9 @@ class LlamaEngine:
                 self._guidance_tokenizer, sampling.schema, sampling.max_tokens, self.piece
             )
         chain = self._chain(sampling)
-        started = False
+        steering = Steering(self._vocabulary, sampling) if sampling.spoken else None
 
         def sample(slot: int) -> int | None:
-            nonlocal started
             if constraint and constraint.finished:
                 return None
             output = self._outputs[slot]
@@ -145,11 +141,9 @@ class LlamaEngine:
             logits[self._silent] = -np.inf
             if constraint:
                 constraint.mask(logits)
-            elif sampling.spoken:
-                logits[self._unspoken if started else self._unspoken | self._no_start] = -np.inf
-            started = True
-            token: int = llama.llama_sampler_sample(chain, context, output)
-            if llama.llama_vocab_is_eog(self._native.vocab, token):
+            draw = functools.partial(llama.llama_sampler_sample, chain, context, output)
+            token: int | None = steering.choose(logits, draw) if steering else draw()
+            if token is None or llama.llama_vocab_is_eog(self._native.vocab, token):
                 return None
             if constraint:
                 constraint.accept(token)

@@ -24,8 +24,9 @@ ModelSource = str | os.PathLike[str] | ScriptedModel | None
 
 
 class Settings(Timeouts):
-    """How the models run. `threads` of 0 leaves the game a core."""
+    """How the models run. `threads` of 0 leaves the game a core. The model speaks `languages`."""
 
+    languages: list[str] = ["en"]
     threads: Annotated[int, Field(ge=0, le=256)] = 0
     context_tokens: Annotated[int, Field(ge=256, le=131_072)] = 1024
     cache_mb: Annotated[int, Field(ge=1)] = 400

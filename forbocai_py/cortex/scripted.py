@@ -62,7 +62,8 @@ class ScriptedModel:
             nonlocal reply
             if reply is None:
                 self.prompts.append(bytes(self._sequences[slot]).decode())
-                reply = iter(next(self._replies).encode())
+                text = next(self._replies)
+                reply = iter(b"" if sampling.veto(text, True) else text.encode())
             return next(reply, None)
 
         return sample

@@ -15,7 +15,7 @@ Judge = Callable[[str, str], bool]
 _IGNORANCE = re.compile(
     r"(?:n't|not|never|cannot)\W+(?:\w+ ){0,2}(?:know|heard|say|tell|sure|recall|remember|told|aware"
     r"|familiar|certain)|no (?:idea|clue|knowledge|information|record)|beats me|news to me"
-    r"|know nothing|someone else|wish i knew",
+    r"|know nothing|someone else|wish i knew|all i (?:know|can tell)|i only know",
     re.IGNORECASE,
 )
 _OUT_OF_CHARACTER = {

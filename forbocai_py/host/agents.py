@@ -12,6 +12,7 @@ from ..protocol import limits
 from ..protocol.errors import ForbocError, cancelled
 from ..protocol.messages import AgentAction, Directive
 from ..turn.cue import Cue
+from ..turn.gossip import rumour
 from ..turn.mind import Mind, commit
 from ..turn.override import Override, override
 from ..turn.turn import Overruled, Stale, Turn
@@ -83,7 +84,7 @@ class Agents:
         memory = self._mind(params).memory
         return self._once(
             params,
-            lambda: memory.store(params["text"], params["type"], params["importance"]).to_dict(),
+            lambda: memory.store(params["text"], params["type"], params["importance"], pinned=params.get("pinned", False)).to_dict(),
         )
 
     def recall(self, params: Params) -> Later:
@@ -105,10 +106,14 @@ class Agents:
 
     def revise(self, params: Params) -> object:
         memory = self._mind(params).memory
-        return memory._revise(params["memory"], params["text"], params["importance"]).to_dict()
+        return memory._revise(params["memory"], params["text"], params["importance"], params.get("pinned")).to_dict()
 
     def forget(self, params: Params) -> object:
         return self._mind(params).memory.forget(params["memory"])
+
+    def rumour(self, params: Params) -> object:
+        found = rumour(self._mind(params), self._mind({"agent": params["listener"]}))
+        return found and found.to_dict()
 
     def suggestions(self, params: Params) -> object:
         return [each.to_dict() for each in self._mind(params).suggestions(_context(params))]
@@ -142,7 +147,7 @@ class Agents:
             finally:
                 del self._turns[turn.ticket.id]
             self._server.notify("usage", **self._runtime.meter.report(mind.spec.id).to_dict())
-            if kind != "trial" and not turn.quiet:
+            if kind != "trial" and not turn.ticket.quiet:
                 self._prepare(mind)
             return response.to_dict()
 

@@ -1,5 +1,7 @@
 """Play a turn to a ForbocAgent node."""
 
+from typing import Any
+
 from ..turn.decision import Decision
 from ..turn.turn import Overruled, Stale, Turn
 from .rpc import Server
@@ -47,6 +49,9 @@ class RemoteStage:
                 turn.accept(decision)
             self._answers.append(answer)
             turn.ticket.notify()
+
+    def changed(self, state: dict[str, Any]) -> None:
+        self._server.notify("felt", turn=self._id, state=state)
 
     def show(self, words: str) -> None:
         self._server.notify("words", turn=self._id, text=words)

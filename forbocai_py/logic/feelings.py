@@ -9,6 +9,9 @@ from . import effects
 from .expressions import expression
 from .facts import Facts
 
+# Taking offence at nothing is worse than missing an insult.
+CAUTION = 0.12
+
 
 class Felt(NamedTuple):
     """The feelings that were stirred, what they change, and those that could not be worked out."""
@@ -18,13 +21,13 @@ class Felt(NamedTuple):
     faults: list[ForbocError]
 
 
-def as_actions(feelings: Sequence[Feeling]) -> list[ActionSpec]:
-    """Return the feelings that talk stirs, in the form that lines are matched with."""
-    return [
-        ActionSpec(type=f"{each.examples[0][:100]} {index}", examples=each.examples, effects=each.effects)
+def as_actions(feelings: Sequence[Feeling]) -> dict[int, ActionSpec]:
+    """Return the feelings that talk stirs, by index, in the form that lines are matched with."""
+    return {
+        index: ActionSpec(type=f"{each.examples[0][:100]} {index}", examples=each.examples, effects=each.effects)
         for index, each in enumerate(feelings)
         if any(map(str.strip, each.examples))
-    ]
+    }
 
 
 def stir(

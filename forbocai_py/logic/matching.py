@@ -86,7 +86,7 @@ class Matcher:
         caution: float = 0.0,
     ) -> None:
         self.embedder = embedder
-        self._locale = locale
+        self.locale = locale
         self._floor = (_MEANING_FLOOR if embedder else _LETTERS_FLOOR) + caution
         kinds = [(spec, False) for spec in actions]
         kinds += [(spec, True) for spec in actions if any(map(_forbids, spec.examples))]
@@ -105,14 +105,14 @@ class Matcher:
         if not actions:
             return []
         compare, rival = functools.cache(self._classifier.compare), functools.cache(self._rival)
-        clauses = stance.clauses(line, self._locale)
+        clauses = stance.clauses(line, self.locale)
         candidates = [self._weigh(line, clauses, spec, facts, compare, rival) for spec in actions]
         return sorted(candidates, key=lambda found: (bool(found.ruled_out), -found.score))
 
     def meant(self, line: str, spec: ActionSpec) -> list[str]:
         """Return the parts of `line` that could ask for `spec`, those from its verb on first."""
         verbs = self._profiles[spec.type, False].verbs
-        parts = self._meant(line, stance.clauses(line, self._locale), spec)
+        parts = self._meant(line, stance.clauses(line, self.locale), spec)
         pieces = [piece for part in parts for piece in re.split(r"(?<=\s)(?=and\s)", part)]
         first = next((i for i, p in enumerate(pieces) if verbs.intersection(words.words(p))), 0)
         return pieces[first:] + pieces[:first] if first else parts

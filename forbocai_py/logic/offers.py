@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..protocol import tongues, words
 from ..protocol.definitions import Choice
-from .parameters import mention
+from .parameters import mention, numbers
 
 _ASSENT = (
     r"yes|yeah|yea|yep|yup|aye|sure(?: thing)?|ok|okay|all ?right|fine|please|of course|absolutely"
@@ -36,6 +36,12 @@ def assents(line: str, locale: str) -> bool:
     text = " ".join(words.words(line))
     left = re.sub(rf"\b(?:{pattern})\b", "", text).strip()
     return bool(text) and not left and not _MERELY_POLITE.fullmatch(text)
+
+
+def without_numbers(line: str) -> str:
+    """Return `line` as it would be with no amount: "Yes, two of them" is a yes."""
+    kept = (word for word in line.split() if not numbers(word))
+    return re.sub(r"\bof (?:them|those|these)\b", "", " ".join(kept))
 
 
 def named(said: str, choices: list[Choice]) -> list[Choice]:

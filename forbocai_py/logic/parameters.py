@@ -215,6 +215,15 @@ def amount_of(values: Mapping[str, Any]) -> float:
     return next((values[name] for name in AMOUNT_NAMES if is_number(values.get(name))), 1)
 
 
+def with_price(values: Mapping[str, Any], facts: Facts) -> Facts:
+    """Return the facts for a written line. Unless the game gives one, `price` is the whole sum."""
+    prices = (value.fields["price"] for value in values.values() if isinstance(value, Chosen))
+    price = next((each for each in prices if each is not None), None)
+    if price is None or facts.knows("price"):
+        return facts.aside()
+    return facts.plus({"price": price * amount_of(values)}).aside()
+
+
 def _typed(parameter: Parameter, value: Any) -> Any:
     """The inspector gives defaults as text, and JSON may give 2.0 for 2."""
     if isinstance(value, str) and parameter.type == "boolean":

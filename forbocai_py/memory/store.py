@@ -238,7 +238,7 @@ class MemoryStore:
         by_id = {memory.id: memory for memory in found}
         return [by_id[i].model_copy(update={"score": scores[i]}) for i in ids]
 
-    def _select(self, clause: str, *values: str | int) -> list[Memory]:
+    def _select(self, clause: str, *values: str | float) -> list[Memory]:
         with self._database.alone() as connection:
             query = f"SELECT {_COLUMNS} FROM memories WHERE agent = ? {clause}"
             return [

@@ -8,6 +8,8 @@ from ..memory.events import describe
 from ..protocol import limits
 from ..protocol.messages import AgentAction, Observation
 
+GOSSIP, HEARSAY = "GOSSIP", "hearsay"
+
 
 @dataclass(frozen=True)
 class Cue:

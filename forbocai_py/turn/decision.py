@@ -9,23 +9,26 @@ from ..logic.bridge import Bridge, verdict_from
 from ..logic.expressions import expression, fill_line
 from ..logic.facts import Facts, Watch
 from ..logic.matching import Matcher
-from ..logic.refusals import refusal
+from ..logic.refusals import WHICH, phrase, refusal, reworded
 from ..protocol.definitions import ActionSpec, AgentSpec
 from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction, Candidate, Directive, Fault, Verdict
+from ..protocol.words import spoken_name
 from .arbiter import Pick
 from .cue import Cue
-from .filling import fill
+from .filling import known_choices
+from .reading import Reader, Thread
 
 _PASSIVE = ("SPEAK", "IDLE")
+_MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
 class Decision:
     """What a turn will do. `verdict` is None if there was nothing to judge.
 
-    `line` is what the designer wrote for the outcome, and `judged` is whether the game's own
-    rules should see `action` too.
+    `line` is what the designer wrote for the outcome, and the model adds nothing to an `exact` one.
+    `note` is for the prompt, and `judged` is whether the game's own rules should see `action` too.
     """
 
     action: AgentAction
@@ -35,7 +38,12 @@ class Decision:
     verdict: Verdict | None = None
     changes: list[effects.Change] = field(default_factory=list)
     line: str = ""
+    exact: bool = False
+    note: str = ""
     judged: bool = False
+    deflected: str = ""
+    feelings: list[str] = field(default_factory=list)
+    bark: str = ""
 
     @property
     def rejection(self) -> Verdict | None:
@@ -82,13 +90,14 @@ def visible(actions: Sequence[ActionSpec], facts: Facts) -> list[ActionSpec]:
 
 @dataclass(frozen=True)
 class Decider:
-    """One agent's definitions. `unfinished` is a request that it has asked a question about."""
+    """One agent's definitions. `objection` says why a line is deflected, if it is."""
 
     spec: AgentSpec
     bridge: Bridge
     matcher: Callable[[], Matcher]
     pick: Pick
-    unfinished: AgentAction | None = None
+    thread: Thread = field(default_factory=Thread)
+    objection: Callable[[str], str] = lambda _line: ""
 
     def decide(self, cue: Cue, facts: Facts, standing: Sequence[Directive], now: float) -> Decision:
         """Run the laws, choose an action and judge it."""
@@ -98,27 +107,24 @@ class Decider:
         demands = decision.constraints
         if cue.kind == "instruction":
             return decision
-        decision = replace(decision, line=demands.get("line", ""))
+        typed = cue.kind != "event" and (cue.choice is None or cue.choice.type == "SPEAK")
+        decision = replace(
+            decision,
+            line=demands.get("line", ""),
+            exact="exact" in demands,
+            deflected=self.objection(cue.text) if typed else "",
+        )
         if forced := demands.get("action"):
             action = AgentAction(type=forced, target=demands.get("target"), reason=demands["law"])
             return self._settle(decision, action)
-        if cue.kind == "event" or (cue.choice and cue.choice.type in _PASSIVE):
+        if decision.deflected or cue.kind == "event" or (cue.choice and cue.choice.type in _PASSIVE):
             return decision
         offered = visible(self.spec.actions, facts)
-        if cue.choice:
-            request: AgentAction | None = cue.choice
-            if all(spec.type != cue.choice.type for spec in offered):
-                return self._refused(decision, refusal(cue.choice, "UNKNOWN_ACTION"))
-        else:
-            candidates = self.matcher().rank(cue.text, offered, facts)
-            request = self._request(cue.text, candidates, offered, facts)
-            candidates += [
-                Candidate(type=spec.type, ruled_out=f"hidden while `{spec.hidden_when}`")
-                for spec in self.spec.actions
-                if spec not in offered
-            ]
-            decision = replace(decision, candidates=candidates)
-        return decision if request is None else self._settle(replace(decision, line=""), request)
+        if cue.choice is None:
+            return self._heard(decision, cue.text, offered)
+        if all(spec.type != cue.choice.type for spec in offered):
+            return self._refused(decision, refusal(cue.choice, "UNKNOWN_ACTION"))
+        return self._settle(replace(decision, line="", exact=False), cue.choice)
 
     def overrule(self, decision: Decision, answer: object) -> Decision:
         """Return `decision` after one of the game's own rules gave `answer` and not a yes."""
@@ -146,30 +152,25 @@ class Decider:
     def _declared(self, action_type: str) -> ActionSpec | None:
         return next((spec for spec in self.spec.actions if spec.type == action_type), None)
 
-    def _request(
-        self, line: str, candidates: list[Candidate], offered: list[ActionSpec], facts: Facts
-    ) -> AgentAction | None:
-        """Return the action that `line` asks for, with its parameters, or None for small talk."""
-        specs = {spec.type: spec for spec in offered}
-        likely = [candidate for candidate in candidates if not candidate.ruled_out]
-        waiting = self.unfinished
-        if waiting and waiting.type in specs and (not likely or likely[0].type == waiting.type):
-            given = self._parameters(line, specs[waiting.type], facts, answering=True)
-            if given.keys() - waiting.payload.keys():
-                return AgentAction(type=waiting.type, payload=waiting.payload | given)
-        # A designer's SPEAK action holds the lines that ask for nothing.
-        if not likely or likely[0].type == "SPEAK":
-            return None
-        # Also on a close call: the default model picks no better there, and takes far longer.
-        best = likely[0]
-        payload = self._parameters(line, specs[best.type], facts)
-        return AgentAction(type=best.type, payload=payload, confidence=min(1.0, best.score))
-
-    def _parameters(
-        self, line: str, spec: ActionSpec, facts: Facts, *, answering: bool = False
-    ) -> dict[str, Any]:
-        meant = ", ".join(self.matcher().meant(line, spec))
-        return fill(meant, spec, facts, self.pick, answering=answering)
+    def _heard(
+        self, decision: Decision, line: str, offered: list[ActionSpec]
+    ) -> Decision:
+        reader = Reader(offered, decision.facts, self.matcher(), self.pick, self.thread)
+        candidates, request, unsure = reader.read(line)
+        candidates += [
+            Candidate(type=spec.type, ruled_out=f"hidden while `{spec.hidden_when}`")
+            for spec in self.spec.actions
+            if spec not in offered
+        ]
+        decision = replace(decision, candidates=candidates)
+        if request is None:
+            return decision
+        settled = self._settle(replace(decision, line="", exact=False), request)
+        if not unsure or settled.rejection is not None:
+            return settled
+        spec = self._declared(request.type) or ActionSpec(type=request.type)
+        meaning = spec.description.strip(" .") or spoken_name(spec.type)
+        return self._refused(decision, refusal(settled.action, "UNSURE", item=meaning))
 
     def _settle(self, decision: Decision, action: AgentAction) -> Decision:
         outcome = self._judge(decision, action)
@@ -181,8 +182,22 @@ class Decider:
         if not isinstance(outcome, Decision):
             idle = AgentAction(type="IDLE", reason=verdict.reason)
             outcome = replace(decision, action=idle, changes=[], judged=False)
-        verdict = verdict.model_copy(update={"corrected_action": outcome.action})
-        return replace(outcome, verdict=verdict, line=verdict.line)
+        line = self._which(verdict, decision.facts) or reworded(verdict, self.spec.persona.phrases)
+        verdict = verdict.model_copy(update={"corrected_action": outcome.action, "line": line})
+        spec, demands = verdict.action and self._declared(verdict.action.type), decision.constraints
+        exact = bool(spec and spec.exact) or ("exact" in demands and line == demands["line"])
+        return replace(outcome, verdict=verdict, line=line, exact=exact)
+
+    def _which(self, verdict: Verdict, facts: Facts) -> str:
+        """Return the question that lists a missing parameter's choices, if they are few."""
+        spec = verdict.action and self._declared(verdict.action.type)
+        for parameter in spec.parameters if spec and verdict.reason == "MISSING_PARAMETER" else []:
+            if parameter.name == verdict.item:
+                choices = known_choices(parameter, facts.aside()) or []
+                labels = [choice.label for choice in choices if choice.stock != 0]
+                if 1 < len(labels) <= _MOST_LISTED:
+                    return phrase(WHICH, self.spec.persona.phrases, ", ".join(labels))
+        return ""
 
     def _judge(self, decision: Decision, action: AgentAction) -> Decision | Verdict:
         """Return the decision to do `action`, or the verdict that refuses it."""
@@ -211,7 +226,7 @@ class Decider:
         facts = decision.facts.plus({**values, "action": action.to_dict()})
         if not expression(spec.when).evaluate(facts):
             verdict = refusal(action, "CONDITION_NOT_MET", detail=f"`{spec.when}` does not hold.")
-            written = fill_line(spec.refusal_line, facts.aside())
+            written = fill_line(spec.refusal_line, parameters.with_price(values, facts))
             return verdict.model_copy(update={"line": written or verdict.line})
         declared = [each.type for each in self.spec.actions] + [
             law.action for law in self.spec.laws
@@ -224,6 +239,7 @@ class Decider:
             action=action,
             verdict=verdict,
             changes=effects.plan(spec.effects, facts),
-            line=decision.line or fill_line(spec.line, facts.aside()),
+            line=decision.line or fill_line(spec.line, parameters.with_price(values, facts)),
+            exact=decision.exact if decision.line else spec.exact,
             judged=action.type not in _PASSIVE,
         )

@@ -1,5 +1,6 @@
 """Take an action's parameters from the player's line."""
 
+import re
 from typing import Any
 
 from ..logic import parameters
@@ -12,6 +13,10 @@ _MOST_OPTIONS = 6
 _VAGUE = (
     "bargain business deal discount few goods look make offer price stock stuff thing trade wares"
 )
+_PASSED_OVER = re.compile(
+    r"\b(?:not|no|instead of|rather than|from|forget|never mind|without)(?: (?:the|an?|that|my|your))?\W*$",
+    re.IGNORECASE,
+)
 
 
 def fill(
@@ -22,6 +27,9 @@ def fill(
     A line that is `answering` the agent's question may name a choice by any word of its own.
     """
     values: dict[str, Any] = {}
+    texts = [each for each in spec.parameters if each.type == "string"]
+    if len(texts) == 1:
+        line = _without_passed_over(line, known_choices(texts[0], facts) or [])
     numbers = parameters.numbers(line)
     for parameter in spec.parameters:
         value: object
@@ -50,6 +58,15 @@ def known_choices(parameter: Parameter, facts: Facts) -> list[Choice] | None:
     if choices is None and parameter.name == "item":
         return [Choice(id=item) for item in dict.fromkeys(facts.state["inventory"]) if item] or None
     return choices
+
+
+def _without_passed_over(line: str, choices: list[Choice]) -> str:
+    """Drop the axe from "Not the axe, the helmet", and Titan from "from Titan to Ceres"."""
+    if found := parameters.mention(line, choices):
+        before, after = words.around(line, found.start, found.end)
+        if _PASSED_OVER.search(before) and parameters.mention(before + after, choices):
+            return _PASSED_OVER.sub("", before) + after
+    return line
 
 
 def _item(line: str, spec: ActionSpec, facts: Facts) -> parameters.Mention | None:

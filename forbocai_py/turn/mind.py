@@ -6,11 +6,12 @@ from typing import Any
 
 from ..cortex.job import Client, Stopwatch
 from ..cortex.runtime import Runtime
-from ..logic import effects
+from ..logic import effects, feelings
 from ..logic.bridge import Bridge
 from ..logic.expressions import check_line, expression
 from ..logic.facts import Facts, is_number, member
 from ..logic.matching import Matcher
+from ..memory import lore
 from ..memory.database import Database
 from ..memory.ranking import Moment, Position
 from ..memory.record import Record
@@ -18,10 +19,12 @@ from ..memory.store import MemoryStore
 from ..protocol import limits
 from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError
-from ..protocol.messages import AgentAction, Directive, Suggestion
+from ..protocol.messages import Directive, Suggestion
 from ..protocol.state import checked_state
-from .cue import Cue
+from .cue import GOSSIP, HEARSAY, Cue
 from .queue import TurnQueue
+from .reactions import Barks
+from .reading import Thread
 from .suggestions import suggest
 from .trace import Watcher
 from .voice import Voice
@@ -40,7 +43,8 @@ class Mind:
         self.record = Record(database, spec.id)
         self.client = Client(spec.id, f"{spec.id}@{id(self)}", Stopwatch())
         self.queue = TurnQueue()
-        self.unfinished: AgentAction | None = None
+        self.thread = Thread()
+        self.barks = Barks()
         self.watcher: Watcher | None = None
         self._clock = clock
         self._position: Position | None = None
@@ -60,11 +64,11 @@ class Mind:
             self.record, spec.memory, lambda: self.runtime.embedder, self.moment
         )
         self.voice = Voice(spec, self.runtime, self.memory, self.client)
-        self._matcher: tuple[AgentSpec, Matcher] | None = None
+        self._matchers: dict[bool, tuple[AgentSpec, Matcher]] = {}
 
     def enter(self) -> None:
         """Pick up the agent's stored data, or start it from its definitions."""
-        self.unfinished = None
+        self.thread, self.barks = Thread(), Barks()
         self.voice.forget()
         with self.record.database.transaction():
             if self.record.create(checked_state(self.spec.initial_state), self.spec.persistent):
@@ -73,19 +77,24 @@ class Mind:
     def learn(self, texts: Sequence[str]) -> None:
         """Store what the persona knows from the start."""
         for text in filter(str.strip, texts):
-            self.memory.store(text, "knowledge", 0.7)
+            self.memory.store(text, "knowledge", 0.7, pinned=True)
 
     def prepare(self, *, evict: bool = False) -> None:
         """Do ahead of time what a first turn would wait for."""
         self.voice.warm(evict=evict)
         self.matcher()
+        self.matcher(of_feelings=True)
+        self.voice.knowledge.prepare()
 
-    def matcher(self) -> Matcher:
-        """Return the matcher for the present actions and embedding model."""
+    def matcher(self, *, of_feelings: bool = False) -> Matcher:
+        """Return the matcher for the present actions, or feelings, and embedding model."""
         with self._matcher_lock:
-            spec, embedder, made = self.spec, self.runtime.embedder, self._matcher
+            spec, embedder, made = self.spec, self.runtime.embedder, self._matchers.get(of_feelings)
             if made is None or made[0] is not spec or made[1].embedder is not embedder:
-                made = self._matcher = (spec, Matcher(spec.actions, embedder))
+                talk = list(feelings.as_actions(spec.feelings).values())
+                actions, caution = (talk, feelings.CAUTION) if of_feelings else (spec.actions, 0.0)
+                made = (spec, Matcher(actions, embedder, spec.locale, caution))
+                self._matchers[of_feelings] = made
             return made[1]
 
     def moment(self) -> Moment:
@@ -114,7 +123,8 @@ class Mind:
     def note(self, cue: Cue, importance: float) -> int:
         """Store an observed event, and return its memory's id."""
         event = cue.event
-        return self.memory._add(cue.text, "observation", importance, event.timestamp, event.data).id
+        kind = HEARSAY if event.data.get("eventType") == GOSSIP else "observation"
+        return self.memory._add(cue.text, kind, importance, event.timestamp, event.data).id
 
     def suggestions(self, context: Mapping[str, Any]) -> list[Suggestion]:
         """Return the lines that a player could pick."""
@@ -156,6 +166,18 @@ def faults(spec: AgentSpec) -> Iterator[ForbocError]:
     for law in spec.laws:
         checks += [(expression, law.when), (expression, law.target)]
         checks += [(check_line, law.line), (check_line, law.directive)]
+    for feeling in spec.feelings:
+        checks += [(expression, feeling.when)]
+        checks += [(effects.parse_effect, effect) for effect in feeling.effects]
+    for bark in spec.barks:
+        checks += [(expression, bark.when)]
+        checks += [(check_line, line) for line in (*bark.lines, bark.directive)]
+    for each in spec.lore:
+        checks += [(expression, each.when)]
+        try:
+            lore.book(each)
+        except ForbocError as fault:
+            yield fault
     for check, source in checks:
         try:
             if source.strip():

@@ -13,6 +13,7 @@ from .cue import Cue
 from .decision import Decider
 from .exchanges import Exchange
 from .mind import Mind, commit
+from .reading import Thread
 from .trace import Trace
 from .wording import action_words
 
@@ -56,6 +57,7 @@ def override(mind: Mind, turn_id: str, order: Override, context: Mapping[str, An
             commit(mind.record, turn_id, decision.changes, None)
             did = f"chose to {action_words(action)}" if order.action else ""
             Exchange(did=did, said=clean(order.dialogue)).store(mind.memory)
+            mind.thread = Thread(order.dialogue, written=True, did=order.action)
     trace.committed(decision.state_changes)
     trace.add(order.dialogue and f"Said: {order.dialogue}")
     return trace.respond(dialogue=order.dialogue, action=action)

@@ -25,7 +25,8 @@ class Scene:
     """The changing part of a prompt. The reply starts with `opening`.
 
     With an `afterword`, such as "advice", the model adds that instead of going on with the opening.
-    Left to go on from a price or a refusal, a small model often takes it back.
+    Left to go on from a price or a refusal, a small model often takes it back. A `fact` is what
+    it is to tell. While `thinking` it writes a `thought` instead of a line.
     """
 
     exchange: Exchange
@@ -33,6 +34,9 @@ class Scene:
     notes: Sequence[str] = ()
     opening: str = ""
     afterword: str = ""
+    fact: str = ""
+    thinking: bool = False
+    thought: str = ""
 
 
 class Fitted(NamedTuple):
@@ -132,7 +136,11 @@ class Prompter:
         return len(self.engine.encode([Message("system", system), Message("user", "")], "").tokens)
 
     def _lead(self, scene: Scene) -> str:
-        lead = f'{self._label(scene.exchange.mood)}"{scene.opening}'
+        thinks = f"{self._name} thinks" if self._name else "You think"
+        if scene.thinking:
+            return f'{thinks} privately: "'
+        lead = f"{thinks} privately: {quoted(scene.thought)} " if scene.thought else ""
+        lead += f'{self._label(scene.exchange.mood)}"{scene.opening}'
         if not (scene.opening and scene.afterword):
             return lead
         adds = f"{self._name} adds" if self._name else "you add"
@@ -154,7 +162,7 @@ class Prompter:
         exchange = scene.exchange
         speaker = exchange.speaker
         lines = []
-        if scene.memories:
+        if scene.memories and not scene.fact:
             recalled = " ".join(_recollection(memory, speaker) for memory in scene.memories)
             lines.append(
                 f"{f'{self._name} remembers' if self._name else 'You remember'}: {recalled}"
@@ -165,6 +173,8 @@ class Prompter:
             lines.append(f"{speaker or 'Traveller'}: {quoted(exchange.heard)}")
         if scene.notes:
             lines.append(f"({' '.join(sentence(in_world(note, speaker)) for note in scene.notes)})")
+        if scene.fact:
+            lines.append(f"(In your own words, say this: {quoted(scene.fact)})")
         return "\n".join(lines)
 
 

@@ -16,6 +16,7 @@ class Ticket:
         self.thread: threading.Thread | None = None
         self.decided = False
         self.law = ""
+        self.bark = self.quiet = False
         self.stopped: ForbocError | None = None
         # Stores what the turn has done and said so far. It is set once the action stands.
         self.store: Callable[[], None] = lambda: None

@@ -53,8 +53,15 @@ class Trace:
         if verdict is not None and not verdict.valid and verdict.action:
             request = action_words(verdict.action)
             self.add(f"Refused to {request}: {verdict.reason}. {verdict.message}".strip())
+        self.add(decision.deflected and f"Deflected the line, as {decision.deflected}")
+        self.add(decision.bark and f"Bark: {decision.bark}")
+        for name in decision.feelings:
+            self.add(f"Felt: {name}")
         self.add(
             f"Chose {decision.action.type}",
+            deflected=decision.deflected,
+            feelings=decision.feelings,
+            bark=decision.bark,
             facts={key: _brief(value) for key, value in decision.facts.seen().items()},
             faults=decision.faults,
             directive=directive,

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Protocol
 
 from ..logic.facts import Facts
@@ -13,14 +14,16 @@ from .cue import Cue
 from .decision import Decider, Decision
 from .exchanges import Exchange
 from .mind import Mind, commit
-from .prompt import Scene
+from .plan import manner
 from .queue import Ticket
+from .reactions import felt
+from .reading import Thread
+from .speaker import Speaker
 from .suggestions import line_for
 from .trace import Trace
-from .wording import action_words, one_line, speaker_name
+from .wording import action_words, speaker_name
 
 _MOST_ATTEMPTS = 8
-_AGREED = "Very well."
 # Endings that the game asked for. They are not failures, and get no fallback line.
 STOPS = frozenset({"cancelled", "overridden", "interrupted", "closed"})
 
@@ -48,6 +51,9 @@ class Stage(Protocol):
     def offer(self, turn: "Turn", decision: Decision) -> Stale | Overruled | None:
         """Propose an action. None means that the game took it and `Turn.accept` was called."""
 
+    def changed(self, state: dict[str, Any]) -> None:
+        """Say that feelings have changed the state, in a turn with no action."""
+
     def show(self, words: str) -> None:
         """Pass on the next words of the line."""
 
@@ -63,12 +69,13 @@ class Turn:
         self.context = context
         self.ticket: Ticket = mind.queue.join(turn_id)
         self.event_memory: int | None = None
-        self.quiet = False
         self._stage = stage
         self._trace = Trace(turn_id, mind.spec.id, cue.kind, mind.watcher)
         self._accepted: Decision | None = None
         self._exchange: Exchange | None = None
         self._said = ""
+        self._thread = Thread()
+        self._speaker = Speaker(mind, self.ticket, self._trace, self._show)
 
     def run(self) -> Response:
         """Play the turn. A failure becomes the response's `error`."""
@@ -77,11 +84,11 @@ class Turn:
         try:
             try:
                 decision = self._decide()
-                if self.cue.kind != "trial" and not self.quiet:
+                if self.cue.kind != "trial" and not self.ticket.quiet:
                     self._speak(decision)
             except ForbocError as failure:
                 error = failure
-                if failure.code not in STOPS and self.cue.kind != "trial":
+                if failure.code not in STOPS and self.cue.kind != "trial" and not self.ticket.bark:
                     self._fall_back()
             try:
                 self.ticket.store()
@@ -100,12 +107,11 @@ class Turn:
             self._exchange = self._exchange_for(decision)
             self.ticket.store = self._store
             self.ticket.law = decision.constraints.get("law", "") if self._forced(decision) else ""
+            self.ticket.bark = bool(decision.bark)
             if self.cue.kind in ("line", "choice"):
-                rejection = decision.rejection
-                asking = rejection is not None and rejection.reason == "MISSING_PARAMETER"
-                self.mind.unfinished = (
-                    rejection.action if rejection is not None and asking else None
-                )
+                self._follow(_thread_of(decision))
+            elif not (self.ticket.quiet or decision.bark or self.mind.thread.unfinished):
+                self._follow(Thread(decision.line, written=True))
         self.ticket.decided = True
         self.ticket.notify()
 
@@ -120,10 +126,12 @@ class Turn:
             self.cue = replace(self.cue, text=line_for(self.cue.choice, mind.spec.actions, facts))
         self._trace.add(input=self.cue.text)
         pick = arbiter.picker(mind.runtime, mind.client, ticket.track)
-        decider = Decider(mind.spec, mind.bridge, mind.matcher, pick, mind.unfinished)
+        objection = partial(mind.voice.guard.objection, embedder=mind.runtime.embedder)
+        decider = Decider(mind.spec, mind.bridge, mind.matcher, pick, mind.thread, objection)
         decision = self._weigh(decider)
         attempts = 0
-        while (answer := self._offer(decision)) is not None:
+        feelings = partial(mind.matcher, of_feelings=True)
+        while (answer := self._offer(felt(decision, self.cue, mind.spec, feelings))) is not None:
             attempts += 1
             if isinstance(answer, Overruled):
                 self._trace.add(f"A rule of the game refused {decision.action.type}")
@@ -135,7 +143,7 @@ class Turn:
             else:
                 unwatched = replace(decision, facts=Facts(decision.facts.state, self.context))
                 decision = decider.overrule(unwatched, "WORLD_KEEPS_CHANGING")
-        return decision
+        return self._accepted or decision
 
     def _weigh(self, decider: Decider) -> Decision:
         mind = self.mind
@@ -144,19 +152,23 @@ class Turn:
 
     def _offer(self, decision: Decision) -> Stale | Overruled | None:
         """Offer the action to the game, unless there is nothing for it to see."""
-        ticket = self.ticket
+        mind, ticket = self.mind, self.ticket
         uneventful = self.cue.kind == "event" and not (self._forced(decision) or decision.line)
         if uneventful or self.cue.kind == "instruction":
-            with self.mind.record.database.transaction():
+            with mind.record.database.transaction():
                 ticket.check()
-                commit(self.mind.record, ticket.id, [], decision.ruling.standing)
-                self.quiet = uneventful
+                if uneventful and all(other.quiet for other in mind.queue.ahead_of(ticket)):
+                    decision = mind.barks.remark(decision, mind.spec, mind.moment().now)
+                commit(mind.record, ticket.id, decision.changes, decision.ruling.standing)
+                ticket.quiet = uneventful and not decision.bark
                 self.accept(decision)
+            if decision.state_changes:
+                self._stage.changed(mind.record.state)
             return None
         ticket.check()
         # A law that fires again while its line is still being said acts, but does not start over.
         speaking = {other.law for other in self.mind.queue.ahead_of(ticket)} - {""}
-        self.quiet = self.cue.kind == "event" and decision.constraints.get("law") in speaking
+        self.ticket.quiet = self.cue.kind == "event" and decision.constraints.get("law") in speaking
         return self._stage.offer(self, decision)
 
     @staticmethod
@@ -164,7 +176,7 @@ class Turn:
         return "action" in decision.constraints
 
     def _exchange_for(self, decision: Decision) -> Exchange | None:
-        if self.quiet:
+        if self.ticket.quiet:
             return None
         rejection, did = decision.rejection, ""
         if rejection is not None and rejection.action:
@@ -173,7 +185,7 @@ class Turn:
             did = f"chose to {action_words(decision.action)}"
         return Exchange(
             speaker=speaker_name(decision.facts.context),
-            heard=self.cue.text if self.cue.kind in ("line", "choice") else "",
+            heard=self.cue.text if self.cue.kind in ("line", "choice") and not decision.deflected else "",
             scene=self.cue.text if self.cue.kind == "event" else "",
             did=did,
             mood=decision.facts.state["mood"],
@@ -184,60 +196,34 @@ class Turn:
         if self.cue.kind == "event":
             self._stage.start()
         urgent = directive is not None and directive.priority == "high" and bool(ticket.law)
-        if urgent and self.cue.kind == "event":
-            for other in mind.queue.ahead_of(ticket):
-                other.stop(
-                    ForbocError("interrupted", "A law cut the line short.", "Nothing needs doing.")
-                )
+        for other in mind.queue.ahead_of(ticket):
+            if other.bark or (urgent and self.cue.kind == "event"):
+                cause = "A more pressing line cut this one short."
+                other.stop(ForbocError("interrupted", cause, "Nothing needs doing."))
         ticket.wait(lambda: not mind.queue.ahead_of(ticket))
         ticket.wait(mind.runtime.language_settled.is_set)
-        exchange = self._exchange or Exchange()
-        memories = mind.voice.recall(self.cue.text, exchange.speaker, self.event_memory)
-        self._trace.recalled(memories)
-        written = one_line(decision.line) or (_AGREED if exchange.did and not ticket.law else "")
-        language = mind.runtime.language
-        if language is None:
-            self._trace.add("There is no model, so a written line is used")
-            small_talk = self.cue.kind in ("line", "choice") and not exchange.did
-            if line := written or (mind.voice.sample() if small_talk else ""):
-                self._show(line)
-            else:
-                self._fall_back()
-            return
-        notes = [directive.content] if directive and directive.content else []
-        if self.cue.kind == "instruction":
-            notes.append(f"Now you {self.cue.text[0].lower()}{self.cue.text[1:]}")
-        elif exchange.did and not decision.line:
-            notes.append(f"You {exchange.did}")
-        mood = self.mind.record.state["mood"]
-        opening = "" if language.engine.scripted else written
-        self._exchange = self._exchange and replace(exchange, mood=mood)
-        answered = decision.line and exchange.did and not (ticket.law or written.endswith("?"))
-        afterword = "" if not answered else "advice" if decision.rejection is None else "warning"
-        scene = Scene(replace(exchange, mood=mood), memories, notes, opening, afterword)
-        priority: Priority = "high" if urgent else "normal"
-        speech = mind.voice.speak(language, scene, priority, 1 if decision.line else 2)
-        ticket.track(speech.job)
-        self._trace.prompted(speech)
-        try:
-            for words in speech.words:
-                self._show(words)
-                self._trace.generated(speech.job.text, self._said)
-        finally:
-            speech.job.finish()
-            self._trace.add(raw_output=speech.job.text)
-        if speech.job.error:
-            raise speech.job.error
-        ticket.check()
+        exchange = replace(self._exchange or Exchange(), mood=manner(mind.record.state))
+        self._exchange = self._exchange and exchange
+        if decision.deflected and not ticket.law:
+            decision = replace(decision, line=mind.voice.deflection(), exact=True)
+        priority: Priority = "high" if urgent else "low" if ticket.bark else "normal"
+        self._speaker.speak(self.cue, decision, exchange, priority, self.event_memory)
+        if not self._said and ticket.bark:
+            raise ForbocError("interrupted", "No model could word the bark.", "Give it lines.")
         if not self._said:
-            raise ForbocError("empty_reply", "The model said nothing.", "Try again.")
+            self._fall_back()
 
     def _show(self, words: str) -> None:
-        self.ticket.check()
         self._trace.mark("firstWord")
         self._said += words
         self._exchange = self._exchange and replace(self._exchange, said=self._said)
+        # A written question stands, whatever a scripted model says in its place.
+        if self.mind.thread is self._thread and not (self._thread.written and "?" in self._thread.said):
+            self._follow(replace(self._thread, said=self._said, written=self._speaker.written))
         self._stage.show(words)
+
+    def _follow(self, thread: Thread) -> None:
+        self.mind.thread = self._thread = thread
 
     def _fall_back(self) -> None:
         """Give the fallback line in place of any words so far. It is never stored."""
@@ -251,7 +237,7 @@ class Turn:
             # While this thread waited, another may have stored the exchange or loaded a save.
             if self._exchange and self.ticket.keeping:
                 self.ticket.keeping = False
-                self._exchange.store(self.mind.memory)
+                self._exchange.store(self.mind.memory, self._speaker.secrets)
 
     def _response(self, error: ForbocError | None) -> Response:
         decision = self._accepted
@@ -263,3 +249,13 @@ class Turn:
             error=error.code if error else None,
             error_message=error.message if error else "",
         )
+
+
+def _thread_of(decision: Decision) -> Thread:
+    rejection = decision.rejection
+    if rejection is None:
+        did = None if decision.verdict is None else decision.action
+        return Thread(decision.line, written=True, did=did)
+    asking = rejection.reason in ("MISSING_PARAMETER", "UNSURE")
+    unfinished = rejection.action if asking else None
+    return Thread(decision.line, True, None, unfinished, rejection.reason == "UNSURE")

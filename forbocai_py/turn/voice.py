@@ -1,29 +1,37 @@
 """An agent's use of the language model: its conversation window, its warm cache and its lines."""
 
 import itertools
-import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..cortex.engine import Sampling
 from ..cortex.job import Client, Job
 from ..cortex.language import LanguageModel
 from ..cortex.runtime import Runtime
+from ..logic.facts import Facts
+from ..logic.refusals import DEFLECTED, phrase
+from ..logic.safety import Guard
 from ..memory.store import MemoryStore
+from ..protocol import tongues
 from ..protocol.definitions import AgentSpec
 from ..protocol.messages import Memory, Priority
+from . import aims
+from .answers import news, states
+from .censor import Censor
 from .exchanges import MEMORY_TYPE, Exchange
+from .knowledge import Knowledge, Recalled
+from .plan import Plan
+from .wording import LINE_END, SENTENCE_END
 from .prompt import PROMPTED_SAMPLES, REPLY_TOKENS, Fitted, Prompter, Scene
 
-_RECALLED = 3
 # The share of the timeout that reading may take. The rest absorbs a busy moment.
 _READING_SHARE = 0.55
 # Kept free for the next turn's memories, line and reply.
 _TURN_TOKENS = 200
 _TEMPERATURE = 0.5
-_LINE_END = re.compile('["\u201c\u201d\n]')
-_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<![.\d])[.!?]+(?=\s|$)")
 _ENOUGH_WORDS = 12
+_AFTERWORDS = {aims.CONFIRM: "advice", aims.STAND_FIRM: "warning"}
 
 
 class Speech(NamedTuple):
@@ -37,9 +45,12 @@ class Speech(NamedTuple):
 
 def spoken_part(output: str, sentences: int) -> tuple[str, bool]:
     """Return what can be said of a model's output so far, and whether the line is over."""
-    line, *rest = _LINE_END.split(output.lstrip(), maxsplit=1)
-    for count, end in enumerate(_SENTENCE_END.finditer(line), 1):
+    line, *rest = LINE_END.split(output.lstrip(), maxsplit=1)
+    for count, end in enumerate(SENTENCE_END.finditer(line), 1):
         said = line[: end.end()]
+        # "2." may become "2.5".
+        if said == line and said[-2:-1].isdigit() and not rest:
+            break
         if count >= sentences or len(said.split()) >= _ENOUGH_WORDS:
             return said, True
     return line.rstrip(), bool(rest)
@@ -58,7 +69,10 @@ class Voice:
         self._prompter: Prompter | None = None
         self._fallbacks = itertools.cycle(spec.persona.fallback_lines or ["..."])
         self._samples = itertools.cycle(spec.persona.sample_lines or [""])
-        self._recalled = min(_RECALLED, spec.memory.max_context_window)
+        deflections = [line for line in spec.safety.deflection_lines if line.strip()]
+        self._deflections = itertools.cycle(deflections or [phrase(DEFLECTED, spec.persona.phrases)])
+        self.guard = Guard(spec.safety)
+        self.knowledge = Knowledge(spec, runtime, memory)
         self._window_start = self._dropped = 0
 
     def fallback(self) -> str:
@@ -73,67 +87,94 @@ class Voice:
         """Start the window afresh, after the agent's memories were replaced."""
         self._window_start = self._dropped = 0
 
-    def recall(self, text: str, speaker: str, skip: int | None) -> list[Memory]:
-        """Return the weightiest memory of the speaker, and those that match `text`."""
-        about = [
-            m for name in {speaker, "player"} - {""} for m in self._memory._weightiest(name, 2)
-        ]
-        about.sort(key=lambda memory: (-memory.score, -memory.id))
-        known = {skip, *(memory.id for memory in self._window())}
-        matches = self._memory.recall(text, len(known) + self._recalled) if text.strip() else []
-        about, matches = ([m for m in found if m.id not in known] for found in (about, matches))
-        ranked = {memory.id: memory for memory in (*about[:1], *matches[:2], *about, *matches)}
-        return list(ranked.values())[: self._recalled]
+    def deflection(self) -> str:
+        """Return the answer to a line that is not listened to."""
+        return next(self._deflections)
+
+    def language(self) -> LanguageModel | None:
+        """Return the model, if there is one and it speaks the agent's language."""
+        spoken = map(tongues.language, self._runtime.settings.languages)
+        return self._runtime.language if tongues.language(self._spec.locale) in spoken else None
+
+    def recall(self, text: str, speaker: str, skip: int | None, facts: Facts) -> Recalled:
+        """Return what the agent knows about `text`. `facts` say which secrets are open."""
+        self.knowledge.facts = facts
+        return self.knowledge.recall(text, speaker, [skip, *(each.id for each in self.window())])
 
     def warm(self, *, evict: bool) -> None:
         """Compact the conversation if it has to be, and have the model read it while idle."""
-        if language := self._runtime.language:
+        if language := self.language():
             standing = self._writer(language).standing(self._history(language))
             language.warm(self._client, standing, evict=evict)
 
-    def speak(
-        self, language: LanguageModel, scene: Scene, priority: Priority, sentences: int
-    ) -> Speech:
+    def speak(self, language: LanguageModel, scene: Scene, plan: Plan, priority: Priority) -> Speech:
         """Start a line."""
         scheduler, timeouts = language.scheduler, self._runtime.settings
         history = self._history(language)
         seconds = min(timeouts.timeout_ms, timeouts.deadline_ms or timeouts.timeout_ms) / 1000
         budget = scheduler.reading_speed * seconds * _READING_SHARE - scheduler.backlog()
+        scene = replace(scene, fact=plan.fact)
         if language.engine.scripted:
-            budget, sentences = float("inf"), 0
-        cached = scheduler.cached(self._client.sequence)
-        fitted = self._writer(language).fit(history, scene, cached, budget)
-        samples = self._spec.persona.sample_lines[:PROMPTED_SAMPLES]
-        sampling = Sampling(
-            max_tokens=REPLY_TOKENS if sentences else language.engine.context_tokens,
-            temperature=_TEMPERATURE,
-            spoken=True,
-            avoid=" ".join([*samples, *(each.said for each in history[-2:]), scene.opening]),
-        )
+            budget = float("inf")
+            sampling = Sampling(
+                language.engine.context_tokens,
+                veto=lambda text, _ending: self.guard.has_blocked_word(text),
+            )
+        else:
+            scene = replace(scene, opening=plan.written, afterword=_AFTERWORDS.get(plan.aim, ""))
+            sampling = self._sampling(scene, plan, history)
+        fitted = self._writer(language).fit(history, scene, scheduler.cached(self._client.sequence), budget)
 
         def cut(output: str) -> tuple[str, bool]:
-            return spoken_part(output, sentences) if sentences else (output, False)
+            if language.engine.scripted or plan.aim is aims.HEDGE:
+                return output, output in sampling.starts
+            said, over = spoken_part(output, 1 if plan.written or scene.thinking else 2)
+            # The model gets to add nothing to an answer.
+            first, done = spoken_part(output, 1)
+            return (first, True) if done and plan.fact and states(first, plan.fact, plan.question) else (said, over)
 
         job = language.generate(
             self._client, fitted.prompt, sampling, timeouts, priority, lambda text: cut(text)[1]
         )
         dropped, self._dropped = self._dropped, 0
-        return Speech(job, fitted, dropped, _words(job, scene.opening, cut, sampling.max_tokens))
+        return Speech(job, fitted, dropped, _words(job, scene.opening, cut, sampling.spoken and plan.aim is not aims.HEDGE))
+
+    def window(self) -> list[Memory]:
+        """Return the latest exchanges, which the prompt has as a conversation."""
+        most = self._spec.memory.max_context_window - self.knowledge.most
+        latest = filter(self.knowledge.is_open, self._memory._latest(MEMORY_TYPE, most + 1))
+        window = [m for m in latest if m.id >= self._window_start and Exchange.of(m).said]
+        return self._halve(window) if len(window) > most else window
+
+    def _sampling(self, scene: Scene, plan: Plan, history: list[Exchange]) -> Sampling:
+        persona, now = self._spec.persona, scene.exchange
+        samples = persona.sample_lines[:PROMPTED_SAMPLES]
+        said = [each.said for each in history[-3:]]
+        earlier = [*samples, plan.written, now.heard, *said]
+        heard = (f"{each.heard} {each.scene} {each.speaker}" for each in (*history, now))
+        known = [persona.description, *samples, plan.written, *heard, *(m.text for m in scene.memories)]
+        # A player's numbers may not be said back, or "Five gold?" would set the price.
+        stated = " ".join([plan.fact, now.scene, *scene.notes])
+        censor = Censor(self.guard, persona.display_name, " ".join(known), stated, earlier, plan.aim.barred)
+        fresh = [s for s in plan.aim.starts if not any(line.startswith(s) for line in said)]
+        return Sampling(
+            max_tokens=REPLY_TOKENS,
+            temperature=_TEMPERATURE / 2 if plan.fact else _TEMPERATURE,
+            spoken=True,
+            avoid="" if plan.fact else " ".join([*samples, *said[-2:], plan.written]),
+            starts=fresh or plan.aim.starts,
+            favoured=news(plan.fact, plan.question) or plan.topic,
+            veto=censor if tongues.language(self._spec.locale) == "en" else censor.in_any_language,
+        )
 
     def _writer(self, language: LanguageModel) -> Prompter:
         if self._prompter is None or self._prompter.engine is not language.engine:
             self._prompter = Prompter(self._spec.persona, language.engine)
         return self._prompter
 
-    def _window(self) -> list[Memory]:
-        most = self._spec.memory.max_context_window - self._recalled
-        latest = self._memory._latest(MEMORY_TYPE, most + 1)
-        window = [m for m in latest if m.id >= self._window_start and Exchange.of(m).said]
-        return self._halve(window) if len(window) > most else window
-
     def _history(self, language: LanguageModel) -> list[Exchange]:
         """Return the window's exchanges, without the oldest if the context would overflow."""
-        engine, window = language.engine, self._window()
+        engine, window = language.engine, self.window()
         room = max(engine.context_tokens - _TURN_TOKENS, engine.context_tokens * 2 // 3)
         while True:
             history = [Exchange.of(memory) for memory in window]
@@ -151,19 +192,18 @@ class Voice:
 
 
 def _words(
-    job: Job, opening: str, cut: Callable[[str], tuple[str, bool]], most_tokens: int
+    job: Job, opening: str, cut: Callable[[str], tuple[str, bool]], closing: bool
 ) -> Iterator[str]:
     """Yield the line as it grows. The opening waits for the model, so that no gap follows it."""
     output = shown = ""
-    over = False
     for chunk in job.chunks():
         output += chunk
-        part, over = cut(output)
+        part, _over = cut(output)
         line = f"{opening} {part}".strip() if part else ""
         if len(line) > len(shown):
             yield line[len(shown) :]
             shown = line
     if not job.error and opening and not shown:
         yield opening
-    elif not job.error and not over and job.generated >= most_tokens:
-        yield "..."
+    elif not job.error and closing and shown and not shown.rstrip("'").endswith((".", "!", "?")):
+        yield "."

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..protocol.messages import AgentAction
-from ..protocol.words import spoken_name
+from ..protocol.words import FILLERS, spoken_name
 
 _QUOTES = str.maketrans('"\u201c\u201d', "'''")
 _THE_PLAYER = re.compile(r"\b([Tt])he [Pp]layer\b|\b(P)layer\b")
 _NAME_CHARS = 40
+LINE_END = re.compile('["\u201c\u201d\n]')
+SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\.)[.!?]+(?=\s|$)")
 
 
 def one_line(text: str) -> str:
@@ -27,6 +29,18 @@ def sentence(text: str) -> str:
     text = one_line(text)
     closed = text.rstrip("\"'").endswith((".", "!", "?", "\u2026"))
     return text[:1].upper() + text[1:] + ("" if closed or not text else ".")
+
+
+def sentences(text: str) -> list[str]:
+    """Split `text` into its sentences."""
+    return SENTENCE_END.sub("\\g<0>\n", one_line(text)).replace("\n ", "\n").splitlines()
+
+
+def inline(text: str) -> str:
+    """Return a sentence as it is written after "that". What may be a name keeps its capital."""
+    first = text.split(" ", 1)[0].lower()
+    common = first in FILLERS or first in ("someone", "nobody", "every")
+    return text[:1].lower() + text[1:] if common and first.split("'")[0] != "i" else text
 
 
 def speaker_name(context: Mapping[str, Any]) -> str:

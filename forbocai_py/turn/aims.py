@@ -1,0 +1,60 @@
+"""What a line can be meant to do, and how the model is held to each."""
+
+import re
+from typing import NamedTuple
+
+_TAKING_BACK = (
+    r"\b(?:can'?t|cannot|unable|refuse|sorry|afraid|unfortunately|impossible|but|however|unless|no|not"
+    r"|never|first|wait|instead|only if|(?:i|we|you|it) (?:don|won|couldn|wouldn|shouldn|haven|isn|aren|doesn))\b"
+)
+_GIVING_IN = (
+    r"\b(?:yes|sure|of course|certainly|very well|all ?right|ok|okay|but|however|though|unless|welcome"
+    r"|here(?:'s| is| are| you| it)|go ahead|come (?:on )?in|take (?:it|this)|gladly|happy|let me|let's|enjoy"
+    r"|(?:i|we)'ll|(?:i|we|you) (?:will|shall|can|may) (?!not\b|no\b|never\b)\w+)\b"
+)
+_IGNORANCE = r"\b(?:sorry|not sure|no idea|afraid|(?:i|we) (?:don|do not|can't|cannot|couldn|haven))\b"
+_GUESSING = (
+    r"\b(?:but|however|though|i (?:think|believe|guess|suppose|reckon)|probably|(?:it|he|she|they)(?:'s|'re| is| was| are| were)"
+    r"|because|named|called)\b"
+)
+
+
+class Aim(NamedTuple):
+    """The model picks one of the `starts`, if there are any, and never says what is `barred`."""
+
+    name: str
+    starts: tuple[str, ...] = ()
+    barred: re.Pattern[str] | None = None
+
+
+def _aim(name: str, starts: str, barred: str) -> Aim:
+    return Aim(name, tuple(filter(None, starts.split("|"))), re.compile(barred, re.IGNORECASE))
+
+
+CHAT = Aim("chat")
+ANSWER = _aim("answer", "", _IGNORANCE)
+HEDGE = Aim("hedge", ("All I know is that", "I only know that", "All I can tell you is that"))
+ADMIT = _aim(
+    "admit ignorance",
+    "I don't know|I have no idea|No idea,|I couldn't tell you|I've never heard|Beats me,|I wouldn't know|Never heard",
+    _GUESSING,
+)
+DODGE = _aim(
+    "keep it private",
+    "I couldn't tell you|I'd rather not say|I can't say|That I couldn't say|I don't recall|I won't say",
+    _GUESSING,
+)
+AGREE = _aim(
+    "agree",
+    "Very well,|All right,|Of course,|Aye,|Yes,|Right away,|As you wish,|Fine,|Consider it done,|Certainly,|Gladly,|Sure,",
+    _TAKING_BACK,
+)
+REFUSE = _aim(
+    "refuse",
+    "No, I won't|No, I can't|I can't do that|I won't do that|Not a chance,|Out of the question,|I'm afraid not,|No, not",
+    _GIVING_IN,
+)
+# What follows a written line.
+CONFIRM = _aim("confirm", "", _TAKING_BACK)
+STAND_FIRM = _aim("stand firm", "", _GIVING_IN)
+WRITTEN = Aim("written line")

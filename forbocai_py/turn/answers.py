@@ -1,0 +1,145 @@
+"""Tell whether a line asks for a fact, and whether the agent has it."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ..logic import parameters, stance
+from ..protocol import tongues, words
+from ..protocol.definitions import Choice
+from ..protocol.messages import Memory
+from ..protocol.vectors import Embeds
+from .exchanges import MEMORY_TYPE, Exchange
+from .persons import addressed, flipped
+from .wording import sentence, sentences
+
+# What anyone can answer without knowing anything.
+_CHAT = re.compile(
+    r"\b(?:how (?:are|were|have|do|did|goes|is|was|'s)? ?(?:you\b(?! (?:get|make|lose|meet|find|know|come))|it|things|business"
+    r"|life|trade|work|your (?:day|work|night|life|shift))|how's|(?:who|what) are you|what(?: is|'s) (?:your name|up|new|wrong)"
+    r"|what do you (?:do|want|mean|make of|say)|what are you doing|about yourself|think|feel\w*|opinion|like|enjoy|love|hate|miss"
+    r"|afraid|scared|happy|trust|believe|advice|should (?:i|we)|recommend|suggest|joke|story|weather|dream\w*"
+    r"|why are you|are you(?! (?:married|related|from))|can you|could you(?! tell)|will you|would you)\b"
+)
+_FACTUAL = re.compile(
+    r"\b(?:who|whose|whom|where|when|which|what|why|how (?:many|much|old|long|far)|tell me|know|heard"
+    r"|remember|recall|remind me)\b"
+)
+_ASKED = re.compile(r"^(?:can|could) you (?:tell|remind)|^remind me|^i (?:forgot|wonder|want to know)")
+# Words that a question has, and that its answer need not have.
+_ASKING = words.stems(
+    """name named call called know knew heard hear tell told remember recall remind again say said
+    get got go going come came happen happened find found next exactly anything kind sort many long
+    old far whose whom who's where's way thing time these days today lately usually ever really
+    located keep kept anyone someone mention mentioned earlier before use used make made live lives"""
+)
+_PRICE = re.compile(r"\b(?:how much|costs?|price|charge|worth)\b")
+_WARES = re.compile(r"\bwhat\b.*\b(?:sell|selling|sale|in stock|on offer|wares|you (?:have|got|offer)$)")
+_FACT_CHARS = 220
+_MOST_LISTED = 6
+_ON_TOPIC, _NEAR = 0.28, 0.45
+
+
+class Support(NamedTuple):
+    """`fact` is in the agent's own words. It settles the question, or is only `related` to it."""
+
+    kind: Literal["settles", "related", "none"]
+    fact: str = ""
+    memory: Memory | None = None
+
+
+def question_in(line: str, locale: str) -> str:
+    """Return the last sentence of `line` that asks something, or ""."""
+    for text in reversed(sentences(line)):
+        stances = {clause.stance for clause in stance.clauses(text, locale)}
+        asks = "asking" in stances or "?" in text or _ASKED.search(text.casefold())
+        if asks and ("supposing" not in stances or "?" not in text):
+            return text
+    return ""
+
+
+def is_chat(question: str) -> bool:
+    """Whether `question` needs no fact: a greeting, an opinion, or a request."""
+    text = " ".join(words.words(question))
+    checkable = _FACTUAL.search(text) or re.match(r"(?:is|was|were|did|does|has)\b", text)
+    return bool(_CHAT.search(text)) or not checkable or not words.content(text)
+
+
+def from_the_game(question: str, choices: list[Choice]) -> Support | None:
+    """Answer for a price or the wares from the game's own list, never from memory."""
+    text = " ".join(words.words(question))
+    found = parameters.mention(text, choices)
+    if found and found.choice.price is not None and _PRICE.search(text):
+        return Support("settles", f"The price of the {found.choice.label} is {found.choice.price:g}.")
+    stocked = [choice.label for choice in choices if choice.stock != 0][:_MOST_LISTED]
+    if stocked and _WARES.search(text):
+        return Support("settles", f"I have {', '.join(stocked)} on offer.")
+    return None
+
+
+def support(
+    question: str, memories: Sequence[Memory], speaker: str, embedder: Embeds | None, locale: str
+) -> Support:
+    """Return the first of `memories` that settles `question`, or else the one nearest to it."""
+    asked = [word for word in words.content(question) if word.removesuffix("'s") != speaker.lower()]
+    keys = [word for word in asked if words.stem(word) not in _ASKING] or asked
+    english = tongues.language(locale) == "en"
+    best = (0.0, Support("none"))
+    for memory in memories:
+        if not (whole := _statement(memory, speaker, locale)):
+            continue
+        covered, fact = _share(keys, whole), _nearest(keys, whole)
+        near = float(embedder.embed(question) @ embedder.embed(fact)) if embedder else covered / 2
+        if english:
+            settles = covered == 1 or (covered > 0.6 and near >= _ON_TOPIC)
+        else:
+            settles = near >= _NEAR
+        if settles:
+            return Support("settles", sentence(fact), memory)
+        if near >= (_ON_TOPIC if covered else _NEAR) and near + covered > best[0]:
+            best = (near + covered, Support("related", sentence(fact), memory))
+    return best[1]
+
+
+def news(fact: str, question: str) -> list[str]:
+    """Return the words of `fact` that `question` lacks, as they are written."""
+    known = words.stems(question) | _ASKING
+    found = re.findall(r"[^\W_]+(?:['-][^\W_]+)*", fact)
+    return [word for word in found if words.stems(word) - known]
+
+
+def states(line: str, fact: str, question: str) -> bool:
+    """Whether `line` has the names and numbers that `fact` adds, its last word and half the rest."""
+    added, said = news(fact, question), words.stems(line)
+    had = [words.stems(word) <= said for word in added]
+    exact = [h for h, word in zip(had, added, strict=True) if not word.islower() or parameters.numbers(word)]
+    if exact and re.search(r"\b(?:who|name|called|many)\b", question, re.IGNORECASE):
+        return all(exact)
+    return all(exact + had[-1:]) and 2 * sum(had) >= len(had)
+
+
+def _statement(memory: Memory, speaker: str, locale: str) -> str:
+    """Of a conversation only the player's statements count: the agent's own may be made up."""
+    exchange = Exchange.of(memory)
+    if memory.type != MEMORY_TYPE or exchange == Exchange():
+        return addressed(memory.text, speaker)
+    told = " ".join(text for text in sentences(exchange.heard) if not question_in(text, locale))
+    if exchange.did or len(words.content(told)) < 2:
+        return ""
+    return flipped(told) if exchange.speaker == speaker else f"{exchange.speaker or 'Someone'} said, '{told}'"
+
+
+def _share(keys: list[str], text: str) -> float:
+    forms = {root for word in words.words(text) for root in _forms(word)}
+    return sum(bool(_forms(key) & forms) for key in keys) / max(1, len(keys))
+
+
+def _forms(word: str) -> set[str]:
+    return stance.roots(word) | {words.stem(word)}
+
+
+def _nearest(keys: list[str], text: str) -> str:
+    """Return `text`, or the sentence of a long one that has most of `keys`."""
+    if len(text) <= _FACT_CHARS:
+        return text
+    return max(sentences(text), key=lambda each: _share(keys, each))[: 2 * _FACT_CHARS]

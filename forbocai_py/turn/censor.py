@@ -1,0 +1,88 @@
+"""What the model may not say. Each token is put to this before it is chosen."""
+
+import re
+from collections.abc import Sequence
+
+from ..logic.parameters import numbers
+from ..logic.safety import Guard
+from ..protocol import words
+from .wording import LINE_END
+
+_OUT_OF_WORLD = re.compile(
+    r"\b(?:a\.?i\b|artificial|language|chat ?bot|assist\w*|players?|users?|npcs?|role-?play\w*|characters?"
+    r"|fiction\w*|virtual|python|hugging|programmed|instructions?|prompts?|conversation|apologi[sz]e for"
+    r"|how (?:can|may) i|(?:happy|here|glad) to (?:help|be of)|sorry,? but|let me know|feel free|as an\b"
+    r"|says|replies|smiles|nods|sighs|adds)\b|\.\.|\u2026"
+    # Only the game gives things away.
+    r"|\b(?:for free|free of|no charge|on the house|discount\w*|half (?:the )?price|half off)\b"
+    r"|\b(?:an?|one|single) (?:gold|silver|copper|coin|dollar|penny|credit|crown)\b|[$\u00a3\u20ac%]",
+    re.IGNORECASE,
+)
+_NARRATOR = re.compile(r"^\W*(?:he|she|the travell?er|travell?er \w+s)\b", re.IGNORECASE)
+_INNER_NAME = re.compile(r"(?<=[a-z,;] )(?!I\b)[A-Z][^\W\d_]*")
+_PRONOUN_ONE = re.compile(r"\bone\b(?! (?:hundred|thousand))", re.IGNORECASE)
+_OPEN_NUMBER = re.compile(r"\d+$")
+_INTRODUCED = r"(?<!am )(?<!'m )(?<!is )(?<!'s )(?<!me )(?<!I, )"
+_RUN = 4
+
+
+class Censor:
+    """`known` has the names that may be said, and `stated` the numbers and the exempt phrases.
+
+    `earlier` lines are not repeated, and `barred` is what would take back the agent's decision.
+    """
+
+    def __init__(
+        self,
+        guard: Guard,
+        name: str,
+        known: str,
+        stated: str,
+        earlier: Sequence[str],
+        barred: re.Pattern[str] | None,
+    ) -> None:
+        self._guard, self._barred = guard, barred
+        self._own_name = re.compile(rf"{_INTRODUCED}\b{re.escape(name)}\b" if name else "(?!)")
+        self._known = " " + " ".join(re.findall(r"[^\W\d_]+", f"{name} {known} {stated}".casefold()))
+        self._stated = stated.casefold()
+        self._numbers = set(numbers(stated))
+        self._runs = {run for line in earlier for run in _runs(line)} - set(_runs(stated))
+        self._last = words.words(earlier[-1]) if earlier else []
+
+    def __call__(self, output: str, ending: bool) -> bool:
+        """Whether the line must not become `output`, or must not end there."""
+        line, *rest = LINE_END.split(output.lstrip(), maxsplit=1)
+        closed = line.rstrip(" '").endswith((".", "!", "?"))
+        if (ending or rest) and not closed:
+            return True
+        patterns = filter(None, (_OUT_OF_WORLD, _NARRATOR, self._own_name, self._barred))
+        found = (match[0] for pattern in patterns for match in pattern.finditer(line))
+        return (
+            any(text.casefold() not in self._stated for text in found)
+            or any(f" {name.casefold()}" not in self._known for name in _INNER_NAME.findall(line))
+            or self._repeats(line, closed)
+            or self.in_any_language(line, ending)
+        )
+
+    def in_any_language(self, line: str, _ending: bool) -> bool:
+        """Apply the part that needs no English: numbers and blocked words."""
+        return self._strange_number(line) or self._guard.has_blocked_word(line)
+
+    def _strange_number(self, line: str) -> bool:
+        """Digits come one at a time, so the last need only begin a number that may be said."""
+        if (begun := _OPEN_NUMBER.search(line)) and not any(
+            str(number).startswith(begun[0]) for number in self._numbers
+        ):
+            return True
+        return not self._numbers.issuperset(numbers(_PRONOUN_ONE.sub("", _OPEN_NUMBER.sub("", line))))
+
+    def _repeats(self, line: str, closed: bool) -> bool:
+        runs = _runs(line)
+        if runs and (runs[-1] in self._runs or runs[-1] in runs[:-1]):
+            return True
+        return closed and words.words(line) == self._last
+
+
+def _runs(text: str) -> list[tuple[str, ...]]:
+    said = words.words(text)
+    return [tuple(said[i : i + _RUN]) for i in range(len(said) - _RUN + 1)]

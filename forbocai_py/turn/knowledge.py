@@ -1,0 +1,93 @@
+"""What an agent brings to a line: its memories and lore, less the secrets that are locked."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..cortex.runtime import Runtime
+from ..logic.expressions import expression
+from ..logic.facts import Facts
+from ..memory import lore
+from ..memory.store import MemoryStore
+from ..protocol import words
+from ..protocol.definitions import AgentSpec
+from ..protocol.errors import ForbocError
+from ..protocol.messages import Memory
+from .exchanges import Exchange
+
+RECALLED = 3
+_SEARCHED = 8
+# The rest of a longer text is embedded as its words are asked about.
+_EMBEDDED_AHEAD = 300
+
+
+class Recalled(NamedTuple):
+    """The memories for the prompt, and all that matched, best first."""
+
+    prompted: list[Memory]
+    matches: list[Memory]
+
+
+class Knowledge:
+    """Secrets are judged by the facts of the latest turn, and are locked before the first."""
+
+    def __init__(self, spec: AgentSpec, runtime: Runtime, memory: MemoryStore) -> None:
+        self.facts: Facts | None = None
+        self.most = min(RECALLED, spec.memory.max_context_window)
+        self._runtime, self._memory = runtime, memory
+        self._shelf = []
+        for each in spec.lore:
+            # The fault is reported with the agent's other mistakes.
+            with suppress(ForbocError):
+                lore.book(each)
+                self._shelf.append(each)
+
+    def prepare(self) -> None:
+        """Embed the lore, or the start of it."""
+        if embedder := self._runtime.embedder:
+            for book in map(lore.book, self._shelf):
+                book.embed(embedder, range(min(len(book.texts), _EMBEDDED_AHEAD)))
+
+    def is_open(self, memory: Memory) -> bool:
+        """Whether `memory` rests on no secret that is locked."""
+        return all(map(self._holds, secrets_of(memory)))
+
+    def recall(self, text: str, speaker: str, present: Sequence[int | None]) -> Recalled:
+        """Find the weightiest memory of the speaker, and what matches `text`.
+
+        Memories that are `present` in the prompt already are not put there again.
+        """
+        names = {speaker, "player"} - {""}
+        about = [memory for name in names for memory in self._memory._weightiest(name, 2)]
+        about.sort(key=lambda memory: (-memory.score, -memory.id))
+        matches = []
+        if text.strip():
+            shelf = [each for each in self._shelf if self._holds(each.when)]
+            matches = self._memory.recall(text, len(present) + _SEARCHED)
+            matches += lore.search(shelf, text, self._runtime.embedder, RECALLED)
+        matches = sorted(filter(self.is_open, matches), key=lambda memory: -memory.score)
+        about, new = ([m for m in found if m.id not in present and self.is_open(m)] for found in (about, matches))
+        ranked = {memory.id: memory for memory in (*about[:1], *new[:2], *about, *new)}
+        return Recalled(list(ranked.values())[: self.most], matches)
+
+    def _holds(self, condition: str) -> bool:
+        try:
+            return not condition.strip() or bool(self.facts and expression(condition).evaluate(self.facts))
+        except ForbocError:
+            return False
+
+
+def secrets_of(memory: Memory) -> list[str]:
+    """Return the conditions under which `memory` may be used."""
+    listed = memory.metadata.get("secrets")
+    return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+
+
+def secrets_behind(said: str, prompted: Sequence[Memory]) -> list[str]:
+    """Return the conditions of the secrets that `said` may have given away."""
+    used = (
+        memory
+        for memory in prompted
+        if memory.type == "lore" or words.stems(said) & words.stems(Exchange.of(memory).said)
+    )
+    return sorted({secret for memory in used for secret in secrets_of(memory)})

@@ -1,0 +1,128 @@
+"""Work out what a turn's line has to do, before the model words it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..logic import refusals
+from ..protocol import tongues, words
+from ..protocol.definitions import AgentSpec, Choice
+from ..protocol.messages import Memory
+from ..protocol.vectors import Embeds
+from . import aims, answers
+from .cue import Cue
+from .decision import Decision, visible
+from .exchanges import Exchange
+from .filling import known_choices
+from .wording import in_world, one_line, sentence
+
+_AFRAID, _UNSURE = 50, 20
+_TONES = {
+    "hostile": "You hate the player, and answer with an angry insult",
+    "suspicious": "You distrust the player, and answer coldly",
+    "friendly": "You like the player, and answer warmly",
+    "loyal": "You are devoted to the player, and answer warmly",
+    "afraid": "You are terrified",
+}
+_QUOTED = re.compile(r'"([^"]+)"')
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`written` is said word for word, and the model goes on from it unless the aim is WRITTEN.
+
+    `fact` must be stated, and the words of `topic` should be. `plain` is said with no model.
+    """
+
+    aim: aims.Aim
+    written: str = ""
+    notes: Sequence[str] = ()
+    fact: str = ""
+    question: str = ""
+    source: Memory | None = None
+    plain: str = ""
+    topic: Sequence[str] = ()
+
+
+def manner(state: dict[str, Any]) -> str:
+    """Return the mood, with fear or a lack of confidence where those are marked."""
+    marked = {
+        state["mood"]: state["mood"] != "neutral",
+        "afraid": state["fear"] >= _AFRAID,
+        "hesitant": state["confidence"] <= _UNSURE,
+    }
+    return ", ".join(word for word, holds in marked.items() if holds) or "neutral"
+
+
+def plan(
+    cue: Cue,
+    decision: Decision,
+    exchange: Exchange,
+    spec: AgentSpec,
+    memories: Sequence[Memory],
+    embedder: Embeds | None,
+) -> Plan:
+    """Return the plan for a turn's line. `memories` are the best matches for the cue, in order."""
+    directive, written = decision.ruling.directive, one_line(decision.line)
+    if decision.exact and written:
+        return Plan(aims.WRITTEN, written, plain=written)
+    notes = [directive.content if directive else "", decision.note]
+    notes += [_TONES.get(word, "") for word in exchange.mood.split(", ")]
+    base = Plan(aims.CHAT, written, list(filter(None, notes)), plain=written)
+    if cue.kind == "instruction":
+        quote = _QUOTED.search(cue.text)
+        fact = sentence(in_world(quote[1], exchange.speaker)) if quote else ""
+        told = f"Now you {cue.text[0].lower()}{cue.text[1:]}"
+        topic = [word for word in answers.news(cue.text, "player")[1:] if word.islower()][-3:]
+        return replace(base, notes=[*base.notes, told], fact=fact, plain=fact, topic=topic)
+    if exchange.did:
+        return _for_action(base, decision, exchange, spec)
+    if written or not (question := answers.question_in(exchange.heard, spec.locale)):
+        return base
+    found = answers.from_the_game(question, _wares(spec, decision))
+    found = found or answers.support(question, memories, exchange.speaker, embedder, spec.locale)
+    return _for_question(replace(base, question=question), found, spec)
+
+
+def _for_action(base: Plan, decision: Decision, exchange: Exchange, spec: AgentSpec) -> Plan:
+    phrases, refused = spec.persona.phrases, decision.rejection is not None
+    if "action" in decision.constraints and not refused:
+        return base if base.written else replace(base, notes=[*base.notes, f"You {exchange.did}"])
+    if base.written.endswith("?"):
+        return replace(base, aim=aims.WRITTEN)
+    english = tongues.language(spec.locale) == "en"
+    plain = base.written or refusals.phrase(refusals.AGREED, phrases)
+    if plain not in (refusals.AGREED, refusals.REFUSED) or not english:
+        return replace(base, aim=aims.STAND_FIRM if refused else aims.CONFIRM, written=plain, plain=plain)
+    aim = aims.REFUSE if refused else aims.AGREE
+    return Plan(aim, notes=[*base.notes, f"You {exchange.did}"], plain=plain)
+
+
+def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
+    question, persona = base.question, spec.persona
+    english, chat = tongues.language(spec.locale) == "en", answers.is_chat(question)
+    if found.kind == "settles" and not (chat and english and found.memory and len(words.content(question)) < 2):
+        known = found.memory is None or found.memory.type in ("knowledge", "lore")
+        plain = found.fact if english or (known and found.memory) else ""
+        return replace(base, aim=aims.ANSWER, fact=found.fact, source=found.memory, plain=plain)
+    own = Memory(id=0, text=persona.description, type="", importance=0, timestamp=0)
+    if chat or not english or answers.support(question, [own], "", None, "en").kind == "settles":
+        return base
+    if found.kind == "related":
+        return replace(base, aim=aims.HEDGE, fact=found.fact, source=found.memory)
+    personal = re.search(r"\b(?:your|you(?! (?:know|tell|hear|heard|remember|seen|ever)))\b", question.casefold())
+    note = "You keep that to yourself" if personal else "You do not know"
+    return replace(base, aim=aims.DODGE if personal else aims.ADMIT, notes=[*base.notes, note])
+
+
+def _wares(spec: AgentSpec, decision: Decision) -> list[Choice]:
+    facts = decision.facts.aside()
+    listed = (
+        choice
+        for action in visible(spec.actions, facts)
+        for parameter in action.parameters
+        for choice in known_choices(parameter, facts) or []
+        if parameter.name == "item" or choice.price is not None
+    )
+    return list({choice.id: choice for choice in listed}.values())

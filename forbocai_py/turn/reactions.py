@@ -1,0 +1,72 @@
+"""What a turn sets off beside its action: feelings, and barks."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..logic import feelings
+from ..logic.expressions import expression, fill_line
+from ..logic.matching import Matcher
+from ..protocol.definitions import AgentSpec
+from ..protocol.errors import ForbocError
+from .cue import Cue
+from .decision import Decision
+
+
+def felt(decision: Decision, cue: Cue, spec: AgentSpec, matcher: Callable[[], Matcher]) -> Decision:
+    """Return `decision` with the changes that the agent's feelings add."""
+    if not spec.feelings or cue.kind == "instruction":
+        return decision
+    heard, talk = [], feelings.as_actions(spec.feelings)
+    if talk and cue.kind != "event" and not decision.deflected:
+        ranked = matcher().rank(cue.text, list(talk.values()), decision.facts.aside())
+        best = [candidate.type for candidate in ranked[:1] if not candidate.ruled_out]
+        heard = [index for index, action in talk.items() if action.type in best]
+    refused = decision.rejection.action if decision.rejection is not None else None
+    own = cue.own_facts | {
+        "action": decision.action.to_dict(),
+        "refused": refused and refused.to_dict(),
+        "deflected": bool(decision.deflected),
+    }
+    found = feelings.stir(spec.feelings, heard, decision.facts, decision.changes, own)
+    return replace(
+        decision,
+        changes=[*decision.changes, *found.changes],
+        feelings=found.names,
+        ruling=decision.ruling._replace(faults=[*decision.ruling.faults, *found.faults]),
+    )
+
+
+class Barks:
+    """When each of an agent's barks last fired, in game time, and how often it has."""
+
+    def __init__(self) -> None:
+        self._last: dict[int, float] = {}
+        self._count: Counter[int] = Counter()
+
+    def remark(self, decision: Decision, spec: AgentSpec, now: float) -> Decision:
+        """Return `decision` with the first bark that holds and has cooled down, if one does."""
+        facts, faults = decision.facts.aside(), list(decision.ruling.faults)
+        for index, bark in enumerate(spec.barks):
+            lines = [line for line in bark.lines if line.strip()]
+            cooling = index in self._last and 0 <= now - self._last[index] < bark.cooldown
+            try:
+                if cooling or not (lines or bark.directive.strip()):
+                    continue
+                if not expression(bark.when).evaluate(facts):
+                    continue
+            except ForbocError as fault:
+                faults.append(fault)
+                continue
+            line = lines[self._count[index] % len(lines)] if lines else ""
+            self._last[index] = now
+            self._count[index] += 1
+            decision = replace(
+                decision,
+                bark=bark.name or bark.when or "Always",
+                line=fill_line(line, facts),
+                exact=bool(line),
+                note=fill_line(bark.directive, facts),
+            )
+            break
+        return replace(decision, ruling=decision.ruling._replace(faults=faults))

@@ -1,0 +1,158 @@
+"""Read a player's line as a request for an action, in the light of what the agent last said."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..logic import offers, parameters, stance
+from ..logic.facts import Facts
+from ..logic.matching import Matcher
+from ..protocol import tongues
+from ..protocol.definitions import ActionSpec, Choice
+from ..protocol.messages import AgentAction, Candidate
+from .arbiter import Pick
+from .filling import fill, known_choices
+
+# Between two actions that score within this, the better one is right little over half the time.
+_CLOSE_CALL = 0.03
+# A "yes" that scores this much is one of a designer's own examples, or nearly.
+_OWN_EXAMPLE = 0.6
+
+
+@dataclass(frozen=True)
+class Thread:
+    """What the agent last `said` and `did`. `written` is whether the words were not the model's.
+
+    `unfinished` is a request that it asked about: for a parameter, or, if `unsure`, for a yes.
+    """
+
+    said: str = ""
+    written: bool = False
+    did: AgentAction | None = None
+    unfinished: AgentAction | None = None
+    unsure: bool = False
+
+
+class Request(NamedTuple):
+    """The action that a line asks for, or None for small talk. It is `unsure` on a close call."""
+
+    candidates: list[Candidate]
+    action: AgentAction | None = None
+    unsure: bool = False
+
+
+class Reader:
+    """Reads lines as requests for one of `actions`."""
+
+    def __init__(
+        self,
+        actions: Sequence[ActionSpec],
+        facts: Facts,
+        matcher: Matcher,
+        pick: Pick,
+        thread: Thread,
+    ) -> None:
+        self._specs = {spec.type: spec for spec in actions}
+        self._facts, self._matcher, self._pick, self._thread = facts, matcher, pick, thread
+        self._locale = matcher.locale
+
+    def read(self, line: str) -> Request:
+        """Return what `line` asks for."""
+        line = tongues.with_digits(line, self._locale)
+        candidates, named = self._rank(line), self._named()
+        agrees = offers.assents(offers.without_numbers(line), self._locale)
+        pointing = not agrees and not parameters.mention(line, self._choices())
+        pointed = offers.resolved(line, named, self._locale) if pointing else line
+        answer = self._completion(line, pointed, candidates) or self._picked(pointed, named)
+        if not answer and agrees and all(c.score < _OWN_EXAMPLE for c in _likely(candidates)):
+            answer = self._accepted(line, named)
+        if answer:
+            return Request(candidates, answer)
+        if pointed != line and (_likely(candidates) or stance.REQUEST.search(line.casefold())):
+            line, candidates = pointed, self._rank(pointed)
+        # A designer's SPEAK action holds the lines that ask for nothing.
+        likely = _likely(candidates)
+        if not likely or likely[0].type == "SPEAK":
+            return Request(candidates)
+        best, spec = likely[0], self._specs[likely[0].type]
+        action = AgentAction(type=best.type, payload=self._fill(line, spec), confidence=best.score)
+        close = len(likely) > 1 and best.score - likely[1].score < _CLOSE_CALL and best.score < 1
+        return Request(candidates, action, close and spec._weighty)
+
+    def _rank(self, line: str) -> list[Candidate]:
+        return self._matcher.rank(line, list(self._specs.values()), self._facts)
+
+    def _fill(self, line: str, spec: ActionSpec, *, answering: bool = False) -> dict[str, Any]:
+        meant = ", ".join(self._matcher.meant(line, spec))
+        return fill(meant, spec, self._facts, self._pick, answering=answering)
+
+    def _choices(self, *specs: ActionSpec) -> list[Choice]:
+        listed = (
+            known_choices(parameter, self._facts.aside()) or []
+            for spec in specs or self._specs.values()
+            for parameter in spec.parameters
+            if parameter.type == "string"
+        )
+        return list({choice.id: choice for choices in listed for choice in choices}.values())
+
+    def _named(self) -> list[Choice]:
+        """Return the choices that the agent has just named, or else acted on."""
+        thread = self._thread
+        if not (thread.said or thread.did):
+            return []
+        choices, values = self._choices(), list(thread.did.payload.values()) if thread.did else []
+        return offers.named(thread.said, choices) or [c for c in choices if c.id in values]
+
+    def _completion(self, line: str, pointed: str, found: list[Candidate]) -> AgentAction | None:
+        """Return the unfinished request, if the line gives what the agent asked for."""
+        waiting = self._thread.unfinished
+        if waiting is None or waiting.type not in self._specs:
+            return None
+        if self._thread.unsure:
+            return waiting if offers.assents(line, self._locale) else None
+        if pointed == line and any(best.type != waiting.type for best in _likely(found)[:1]):
+            return None
+        given = self._fill(pointed, self._specs[waiting.type], answering=True)
+        new = given.keys() - waiting.payload.keys()
+        return AgentAction(type=waiting.type, payload=waiting.payload | given) if new else None
+
+    def _picked(self, line: str, named: list[Choice]) -> AgentAction | None:
+        """Return the action for a line that only names one of the things on offer."""
+        bare = offers.without_numbers(line)
+        found = parameters.mention(bare, named)
+        offering = self._thread.written or "?" in self._thread.said
+        if not (found and offering and offers.only_names(bare, found.choice, self._locale)):
+            return None
+        return self._offered(offers.request_in(self._thread.said, self._locale), line, found.choice)
+
+    def _accepted(self, line: str, named: list[Choice]) -> AgentAction | None:
+        """Return the action that a yes agrees to. Among several choices it leaves the choice open."""
+        said = self._thread.said
+        invited = (self._thread.written or "?" in said) and offers.request_in(said, self._locale)
+        if not invited:
+            return None
+        only = named[0] if len(named) == 1 else None
+        if len(offers.named(invited, named)) > 1:
+            action = self._offered(invited, "", named[0])
+            return action and AgentAction(type=action.type)
+        invited = offers.resolved(invited, named, self._locale)
+        return self._offered(invited, f"{line} {only.label if only else ''}", only)
+
+    def _offered(self, invited: str, line: str, choice: Choice | None) -> AgentAction | None:
+        """Return the action that `invited` asks for, or else the likeliest that takes `choice`."""
+        ranked, did = self._rank(invited or line), self._thread.did
+        takers = [c for c in ranked if choice in self._choices(self._specs[c.type])]
+        # After "It costs five. Do you want it?", nobody asks the price again.
+        takers = [c for c in takers if not did or c.type != did.type] or takers
+        best = next(iter(takers or _likely(ranked)), None)
+        if best is None or best.type == "SPEAK":
+            return None
+        spec, facts = self._specs[best.type], self._facts
+        payload = fill(invited, spec, facts, self._pick)
+        if choice or parameters.numbers(line):
+            payload |= fill(line, spec, facts, lambda *_question: None, answering=True)
+        return AgentAction(type=spec.type, payload=payload)
+
+
+def _likely(candidates: list[Candidate]) -> list[Candidate]:
+    return [candidate for candidate in candidates if not candidate.ruled_out]

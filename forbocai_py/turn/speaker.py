@@ -1,0 +1,107 @@
+"""Say one turn's line: recall, plan, prompt, and stream."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ..cortex.language import LanguageModel
+from ..protocol.errors import ForbocError
+from ..protocol.messages import Memory, Priority
+from . import aims, answers
+from .cue import Cue
+from .decision import Decision
+from .exchanges import Exchange
+from .knowledge import secrets_behind
+from .mind import Mind
+from .plan import Plan, plan
+from .prompt import Scene
+from .queue import Ticket
+from .trace import Trace
+from .voice import Speech
+from .wording import inline
+
+
+@dataclass
+class Speaker:
+    """`show` gets the words as they come. `secrets` are those that they may give away."""
+
+    mind: Mind
+    ticket: Ticket
+    trace: Trace
+    show: Callable[[str], None]
+    said: str = ""
+    written: bool = False
+    _prompted: tuple[Memory, ...] = ()
+
+    @property
+    def secrets(self) -> list[str]:
+        """The conditions of the secrets that the words so far may give away."""
+        return secrets_behind(self.said, self._prompted)
+
+    def speak(
+        self, cue: Cue, decision: Decision, exchange: Exchange, priority: Priority, skip: int | None
+    ) -> None:
+        """Say the line, or nothing if there is neither a model nor a written line for it."""
+        mind, voice = self.mind, self.mind.voice
+        facts = mind.facts(decision.facts.context, cue)
+        memories, matches = voice.recall("" if decision.deflected else cue.text, exchange.speaker, skip, facts)
+        planned = plan(cue, decision, exchange, mind.spec, matches, mind.runtime.embedder)
+        if planned.aim in (aims.ADMIT, aims.DODGE, aims.HEDGE, aims.ANSWER):
+            # Given anything else, a small model answers with that.
+            memories = list(filter(None, [planned.source]))
+        self._prompted = (*memories, *voice.window())
+        self.trace.recalled(memories)
+        self.trace.add(f"Aimed to: {planned.aim.name}", aim=planned.aim.name)
+        language = voice.language()
+        self.written = language is None or planned.aim is aims.WRITTEN or bool(planned.written)
+        scripted = language is not None and language.engine.scripted and not decision.exact
+        if language is None or (planned.aim is aims.WRITTEN and not scripted):
+            self.trace.add("" if language else "No model speaks here, so a written line is used")
+            small_talk = cue.kind in ("line", "choice") and not exchange.did
+            self._say(planned.plain or (voice.sample() if small_talk else ""))
+            return
+        scene = Scene(exchange, memories, planned.notes)
+        if mind.spec.persona.inner_monologue and not language.engine.scripted:
+            scene = self._think(language, scene, priority)
+        self._stream(voice.speak(language, scene, planned, priority))
+        if not language.engine.scripted:
+            self._complete(planned)
+
+    def _think(self, language: LanguageModel, scene: Scene, priority: Priority) -> Scene:
+        speech = self.mind.voice.speak(language, replace(scene, thinking=True), Plan(aims.CHAT), priority)
+        self.ticket.track(speech.job)
+        thought = "".join(speech.words)
+        self.ticket.check()
+        if speech.job.error or not thought:
+            return scene
+        self.trace.add(f"Thought: {thought}", monologue=thought)
+        return replace(scene, thought=thought)
+
+    def _stream(self, speech: Speech) -> None:
+        self.ticket.track(speech.job)
+        self.trace.prompted(speech)
+        try:
+            for words in speech.words:
+                self._say(words)
+                self.trace.generated(speech.job.text, self.said)
+        finally:
+            speech.job.finish()
+            self.trace.add(raw_output=speech.job.text)
+        if speech.job.error:
+            raise speech.job.error
+        self.ticket.check()
+        if not self.said:
+            raise ForbocError("empty_reply", "The model said nothing.", "Try again.")
+
+    def _complete(self, planned: Plan) -> None:
+        """Add the fact, if the model has talked around it."""
+        if planned.aim is aims.HEDGE:
+            self._say(f" {inline(planned.fact)}")
+        elif planned.fact and not answers.states(self.said, planned.fact, planned.question):
+            self.trace.add("The line left out the fact, so that was added")
+            self._say(f" {planned.fact}")
+
+    def _say(self, words: str) -> None:
+        if words:
+            self.ticket.check()
+            self.said += words
+            self.show(words)
