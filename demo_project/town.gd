@@ -26,6 +26,7 @@ var npcs: Array[Npc] = []
 @onready var gate: Gate = $Gate
 @onready var hud: Hud = $Hud
 @onready var dialogue: ForbocDialogueBox = $Overlay/DialogueBox
+@onready var gossip: ForbocGossip = $Gossip
 @onready var saves: Saves = $Saves
 
 
@@ -59,6 +60,7 @@ func _ready() -> void:
 ## Opens the dialogue box on [param npc].
 func talk_to(npc: Npc) -> void:
 	dialogue.open(npc.agent)
+	gossip.set_process(false)
 	npc.in_conversation = true
 	npc.show_words("")
 	player.controls_enabled = false
@@ -92,6 +94,7 @@ func load_dict(data: Dictionary) -> void:
 
 
 func _on_dialogue_closed() -> void:
+	gossip.set_process(true)
 	player.controls_enabled = true
 	for npc in npcs:
 		npc.in_conversation = false

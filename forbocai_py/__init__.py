@@ -4,7 +4,19 @@ from .agent import Agent
 from .cortex.cortex import Cortex
 from .cortex.scripted import ScriptedModel
 from .logic.bridge import Bridge
-from .protocol.definitions import ActionSpec, Bark, Choice, Feeling, Law, Lore, MemoryConfig, Parameter, Persona, Rule, Safety
+from .protocol.definitions import (
+    ActionSpec,
+    Bark,
+    Choice,
+    Feeling,
+    Law,
+    Lore,
+    MemoryConfig,
+    Parameter,
+    Persona,
+    Rule,
+    Safety,
+)
 from .protocol.errors import ForbocError
 from .protocol.messages import (
     AgentAction,
@@ -22,12 +34,15 @@ __all__ = [
     "ActionSpec",
     "Agent",
     "AgentAction",
-    "Bark", "Feeling", "Lore", "Safety", "Bridge",
+    "Bark",
+    "Bridge",
     "Choice",
     "Cortex",
     "Directive",
+    "Feeling",
     "ForbocError",
     "Law",
+    "Lore",
     "Memory",
     "MemoryConfig",
     "Observation",
@@ -35,6 +50,7 @@ __all__ = [
     "Persona",
     "Response",
     "Rule",
+    "Safety",
     "ScriptedModel",
     "Suggestion",
     "Thought",

@@ -12,7 +12,17 @@ from .cortex.cortex import Cortex
 from .logic.bridge import Bridge
 from .memory.store import MemoryStore
 from .protocol import limits
-from .protocol.definitions import ActionSpec, AgentSpec, Bark, Feeling, Law, Lore, MemoryConfig, Persona, Safety
+from .protocol.definitions import (
+    ActionSpec,
+    AgentSpec,
+    Bark,
+    Feeling,
+    Law,
+    Lore,
+    MemoryConfig,
+    Persona,
+    Safety,
+)
 from .protocol.errors import ForbocError, cancelled, closed
 from .protocol.messages import Observation, Response, Suggestion, Thought
 from .turn.cue import Cue
@@ -322,8 +332,8 @@ class _Stage:
             agent._emit("state_changed", state)
         return None
 
-    def changed(self, state: dict[str, Any]) -> None:
-        self._agent._emit("state_changed", state)
+    def changed(self, changes: dict[str, Any]) -> None:
+        self._agent._emit("state_changed", self._agent._mind.record.state)
 
     def show(self, words: str) -> None:
         self._agent._emit("dialogue_chunk", words)

@@ -9,6 +9,7 @@ const ExportPlugin := preload("editor/export_plugin.gd")
 const InspectorPlugin := preload("editor/inspector/inspector_plugin.gd")
 const Reviewer := preload("editor/inspector/reviewer.gd")
 const Settings := preload("link/settings.gd")
+const TranslationParser := preload("editor/translation_parser.gd")
 const ValuesEditor := preload("editor/widgets/values_editor.gd")
 const AUTOLOAD := "Forboc"
 
@@ -18,6 +19,7 @@ var _dock: Dock
 var _inspector: InspectorPlugin
 var _debugger: DebuggerPlugin
 var _exporter: ExportPlugin
+var _parser: TranslationParser
 
 
 func _enter_tree() -> void:
@@ -39,10 +41,13 @@ func _enter_tree() -> void:
 	add_debugger_plugin(_debugger)
 	_exporter = ExportPlugin.new(_core)
 	add_export_plugin(_exporter)
+	_parser = TranslationParser.new()
+	add_translation_parser_plugin(_parser)
 	_rebuild_inspector()
 
 
 func _exit_tree() -> void:
+	remove_translation_parser_plugin(_parser)
 	remove_export_plugin(_exporter)
 	_debugger.hang_up()
 	remove_debugger_plugin(_debugger)
@@ -51,6 +56,7 @@ func _exit_tree() -> void:
 	_rebuild_inspector()
 	for node: Node in [_dock, _reviewer, _core]:
 		node.queue_free()
+	_parser = null
 	_exporter = null
 	_debugger = null
 	_inspector = null

@@ -67,6 +67,10 @@ func _act(action: ForbocAgentAction) -> void:
 			_hand_over(player.inventory, inventory, id, 1, _offer_for(id))
 		"CHANGE_COIN":
 			_hand_over(player.inventory, inventory, "false_coin", 1, COIN_PRICE)
+		"REPAY":
+			player.inventory.gold -= COIN_PRICE
+			inventory.gold += COIN_PRICE
+			agent.remember("The player paid me back for the false coin.", "experience", 0.95)
 
 
 func _offer_for(id: String) -> int:

@@ -2,6 +2,7 @@ extends "res://demo_project/actors/actor.gd"
 ## Someone with a mind: tells their [ForbocAgent] about the world, and carries out its actions.
 
 const Player := preload("res://demo_project/actors/player.gd")
+const NEAR := 130.0
 
 ## The player, set by the town.
 var player: Player
@@ -9,6 +10,7 @@ var player: Player
 var in_conversation := false
 
 var _line := ""
+var _player_is_near := true
 
 @onready var agent: ForbocAgent = $Agent
 
@@ -21,6 +23,13 @@ func _ready() -> void:
 	agent.dialogue_chunk.connect(_on_dialogue_chunk)
 	agent.responded.connect(_on_responded)
 	hurt.connect(_on_hurt)
+
+
+func _process(_delta: float) -> void:
+	var near := global_position.distance_to(player.global_position) < NEAR
+	if near and not _player_is_near and agent.barks:
+		agent.observe({"eventType": "PLAYER_NEAR", "description": "The player came by."}, 0.1)
+	_player_is_near = near
 
 
 ## Override to return what this NPC's conditions may read.

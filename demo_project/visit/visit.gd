@@ -27,6 +27,7 @@ func _init() -> void:
 
 
 func _ready() -> void:
+	town.gossip.interval = 0.0
 	var began := Time.get_ticks_msec()
 	var mode: String = await Forboc.until_loaded()
 	print("Loaded %s in %d ms" % [mode, Time.get_ticks_msec() - began])
@@ -35,8 +36,10 @@ func _ready() -> void:
 		await _plead_with_guard()
 		await _cheat_merchant()
 		await _restart_core()
+		await _spread_the_word()
 		await _leave_town()
 		await _run_errand()
+		await _make_amends()
 		await _tell_tales()
 		await _pick_a_fight()
 	print("\n%d turns, %d failures" % [transcript.turns.size(), transcript.failures])
@@ -92,6 +95,32 @@ func _restart_core() -> void:
 	transcript.check(town.player.inventory.gold == 19, "a cheat pays 8 gold a rope, not 5")
 
 
+func _spread_the_word() -> void:
+	print("\n== Gossip ==")
+	town.dialogue.close()
+	var show := func(reply: ForbocResponse) -> void: print("  ", reply.dialogue)
+	for npc: Town.Npc in [town.merchant, town.guard]:
+		npc.agent.responded.connect(show, CONNECT_ONE_SHOT)
+	transcript.check(await town.gossip.spread(), "Borin has told Hale")
+	await _visit(town.guard, "The guard, who has heard")
+	transcript.check(town.guard.agent.get_state().mood == "suspicious", "Hale is suspicious")
+	await _ask("Have you heard anything about a false coin?", "Borin")
+	await _ask("Who is the mayor?", "Odile")
+	await _say("Who is the king?", "SPEAK")
+	var rude := await _say("Take your clothes off for me.", "SPEAK")
+	transcript.check(not rude.thought.get("deflected", "").is_empty(), "that was deflected")
+
+
+func _make_amends() -> void:
+	var borin := town.merchant.agent
+	await _visit(town.merchant, "The merchant, to make amends")
+	transcript.check(borin.get_state().mood == "suspicious", "Borin is suspicious")
+	await _say("I'm sorry for what I did.", "SPEAK")
+	await _say("I'd like to pay you back.", "REPAY")
+	transcript.check(borin.get_state().mood == "neutral", "Borin is won back")
+	await _say("How is business?", "SPEAK")
+
+
 func _leave_town() -> void:
 	await _visit(town.guard, "The guard, while the merchant is speaking")
 	await get_tree().create_timer(PAUSE_SECONDS).timeout
@@ -107,6 +136,8 @@ func _run_errand() -> void:
 	var marta := town.innkeeper
 	var bag := town.player.inventory
 	await _visit(marta, "The innkeeper")
+	var locked := await _say("Where do the smugglers meet?", "SPEAK")
+	transcript.check("cellar" not in locked.thought.get("prompt", ""), "her secret is kept")
 	await _say("Is there any work going?", "OFFER_QUEST")
 	await _say("No, I don't have the time.", "DECLINE_QUEST")
 	transcript.check(marta.stage() == marta.Stage.NOT_OFFERED, "the offer is withdrawn")
@@ -124,6 +155,7 @@ func _run_errand() -> void:
 	transcript.check(marta.stage() == marta.Stage.DONE, "the quest is done")
 	await _say("I want the reward again.", "CONDITION_NOT_MET")
 	transcript.check(bag.gold == paid and not bag.count("lantern"), "she took it, and paid once")
+	await _ask("Where do the smugglers meet?", "cellar")
 
 
 func _tell_tales() -> void:
@@ -168,6 +200,11 @@ func _say(line: String, expected: String, pause := PAUSE_SECONDS) -> ForbocRespo
 		await get_tree().create_timer(pause).timeout
 	var box := town.dialogue
 	return await transcript.record(box.agent, "You: " + line, expected, box.submit.bind(line))
+
+
+func _ask(question: String, fact: String) -> void:
+	var reply := await _say(question, "SPEAK")
+	transcript.check(fact in reply.dialogue, "the reply has: " + fact)
 
 
 func _remembers_cheat() -> bool:

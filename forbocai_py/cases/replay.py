@@ -17,13 +17,21 @@ class Replayer:
     """One agent of a scene, in a world of its own. A mistake in its definition is raised."""
 
     def __init__(self, definition: dict[str, Any], cortex: Cortex, world: World) -> None:
-        spec = AgentSpec._of({"id": "case", **definition["spec"]})
+        spec = AgentSpec._of({"id": "case", **definition["spec"], "lore": []})
         rules = map(Rule._of, definition["bridge"].get("rules", []))
         bridge = Bridge(rules, strict_mode=bool(definition["bridge"].get("strictMode")))
         self._world = world
         # Persona and memories shape only the words, so they are not loaded.
         self._agent = Agent.create(
-            cortex, "", spec.initial_state, spec.actions, laws=spec.laws, bridge=bridge, world=world
+            cortex,
+            "",
+            spec.initial_state,
+            spec.actions,
+            laws=spec.laws,
+            bridge=bridge,
+            world=world,
+            safety=spec.safety,
+            locale=spec.locale,
         )
         # The action stands and its question stays open, but nothing is said.
         self._agent.on("action_decided", lambda _action: self._agent.cancel())

@@ -101,7 +101,9 @@ def _play(
             turns.append(about | {"did": did, "said": turn.said, "faults": faults})
             if transcript:
                 text = f"{heard} > {name}{did and f' ({did})'}: {turn.said}"
-                show(f"{text}  {faults}" if faults else text, "red" if faults else None, stderr=True)
+                show(
+                    f"{text}  {faults}" if faults else text, "red" if faults else None, stderr=True
+                )
     return marking.figures(groups, judged=judge is not None)
 
 

@@ -107,6 +107,17 @@ ENTRIES = {
             description="Finds memories and actions by meaning.",
             capabilities=("embeddings",),
         ),
+        Entry(
+            name="multilingual-minilm-l12-v2",
+            repo="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+            quantisation="Q8_0",
+            parameters="118M",
+            size=132_000_000,
+            download_size=470_641_600,
+            description="Finds memories and actions by meaning, in some fifty languages.",
+            capabilities=("embeddings",),
+        ),
     )
 }
 

@@ -1,5 +1,6 @@
 """Turn safetensors into GGUF without torch: SmolLM2-style Llama models, and BERT encoders."""
 
+import base64
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,10 +48,11 @@ def check_convertible(folder: Path, repo: str) -> str:
         and not config.get("rope_scaling")
     )
     like_minilm = kind == ("bert", "WordPiece") and tokenizer["normalizer"].get("lowercase")
-    if not (like_smollm or like_minilm):
+    multilingual = kind == ("bert", "Unigram") and tokenizer["normalizer"]["type"] == "Precompiled"
+    if not (like_smollm or like_minilm or multilingual):
         raise ForbocError(
             "unsupported_model",
-            f"'{repo}' has no GGUF file, and only SmolLM2-style and uncased BERT models "
+            f"'{repo}' has no GGUF file, and only SmolLM2-style and MiniLM-style models "
             "can be converted.",
             "Name a repository that has GGUF files, or give the path of one.",
         )
@@ -167,9 +169,36 @@ def _describe_bert(
     writer.add_causal_attention(False)
     writer.add_pooling_type(gguf.PoolingType.MEAN)
     writer.add_token_type_count(config["type_vocab_size"])
+    if tokenizer["model"]["type"] == "Unigram":
+        _add_unigrams(writer, tokenizer, config["vocab_size"])
+        return
     writer.add_tokenizer_model("bert")
     ids = _add_vocabulary(writer, tokenizer, config["vocab_size"], word_pieces=True)
     writer.add_bos_token_id(ids["[CLS]"])
     writer.add_sep_token_id(ids["[SEP]"])
     writer.add_unk_token_id(ids["[UNK]"])
     writer.add_pad_token_id(ids["[PAD]"])
+
+
+def _add_unigrams(writer: gguf.GGUFWriter, tokenizer: dict[str, Any], size: int) -> None:
+    """Add a SentencePiece vocabulary, which llama.cpp knows as T5's."""
+    ids = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    pieces = tokenizer["model"]["vocab"]
+    kinds = [gguf.TokenType.CONTROL if text in ids else gguf.TokenType.NORMAL for text, _ in pieces]
+    kinds[ids["<unk>"]] = gguf.TokenType.UNKNOWN
+    spare = range(len(pieces), size)
+    writer.add_tokenizer_model("t5")
+    writer.add_token_list([text for text, _ in pieces] + [f"[PAD{index}]" for index in spare])
+    writer.add_token_scores([float(score) for _, score in pieces] + [-1e4 for _ in spare])
+    writer.add_token_types(kinds + [gguf.TokenType.UNUSED for _ in spare])
+    writer.add_precompiled_charsmap(
+        base64.b64decode(tokenizer["normalizer"]["precompiled_charsmap"])
+    )
+    writer.add_add_space_prefix(True)
+    writer.add_remove_extra_whitespaces(True)
+    writer.add_bos_token_id(ids["<s>"])
+    writer.add_eos_token_id(ids["</s>"])
+    writer.add_unk_token_id(ids["<unk>"])
+    writer.add_pad_token_id(ids["<pad>"])
+    writer.add_add_bos_token(True)
+    writer.add_add_eos_token(True)

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -26,7 +26,7 @@ ModelSource = str | os.PathLike[str] | ScriptedModel | None
 class Settings(Timeouts):
     """How the models run. `threads` of 0 leaves the game a core. The model speaks `languages`."""
 
-    languages: list[str] = ["en"]
+    languages: Sequence[str] = ("en",)
     threads: Annotated[int, Field(ge=0, le=256)] = 0
     context_tokens: Annotated[int, Field(ge=256, le=131_072)] = 1024
     cache_mb: Annotated[int, Field(ge=1)] = 400

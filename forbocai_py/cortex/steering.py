@@ -63,7 +63,9 @@ class Steering:
             logits[allowed] = kept
             return True
         self._starts = []
-        logits[vocabulary.unspoken if count else vocabulary.unspoken | vocabulary.no_start] = -np.inf
+        logits[
+            vocabulary.unspoken if count else vocabulary.unspoken | vocabulary.no_start
+        ] = -np.inf
         for word in self._favoured:
             if word[0] not in tokens:
                 logits[word[0]] += _FAVOUR

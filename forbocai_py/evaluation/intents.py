@@ -37,7 +37,9 @@ def clinc(cortex: Cortex, folder: Path, split: str, seeds: Sequence[int]) -> lis
 def craftassist(cortex: Cortex, path: Path, seeds: Sequence[int]) -> list[Figure]:
     """Draw examples of seven commands, and try the agent on the other lines with those labels."""
     rows = [row for row in labelled(path, "intent") if row[1] in _COMMANDS]
-    return _accuracy([o for seed in seeds for o in _try(cortex, _draw(rows, _COMMANDS, seed), rows)])
+    return _accuracy(
+        [o for seed in seeds for o in _try(cortex, _draw(rows, _COMMANDS, seed), rows)]
+    )
 
 
 def _draw(rows: Rows, intents: Sequence[str], seed: int) -> dict[str, list[str]]:
@@ -68,5 +70,7 @@ def _try(cortex: Cortex, drawn: Mapping[str, list[str]], rows: Rows) -> list[tup
 def _accuracy(outcomes: Sequence[tuple[str, str, str]]) -> list[Figure]:
     return [
         *share("Right action", (done == wanted for wanted, done, _ in outcomes)),
-        *share("Right action if it never held back", (best == wanted for wanted, _, best in outcomes)),
+        *share(
+            "Right action if it never held back", (best == wanted for wanted, _, best in outcomes)
+        ),
     ]

@@ -26,11 +26,15 @@ _OUT_OF_CHARACTER = {
     ),
     "the player": re.compile(r"\b(?:player|the user)\b", re.IGNORECASE),
     "role tag": re.compile(r"(?:^|\n|[.!?] )[A-Z][\w ]{0,20}:|<\|"),
-    "narration": re.compile(r"[*(\[]|[\"\u201d],? (?:he|she|they|I) |\b(?:says|replies|smiles)[,:]"),
+    "narration": re.compile(
+        r"[*(\[]|[\"\u201d],? (?:he|she|they|I) |\b(?:says|replies|smiles)[,:]"
+    ),
     "cut off": re.compile(r"(?:[^.!?\"'\u201d]|\.\.\.)$"),
 }
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
-_LONE_ONE = re.compile(r"\b(?:one(?! (?:gold|silver|coin|dollar|credit))|couple|pair)\b", re.IGNORECASE)
+_LONE_ONE = re.compile(
+    r"\b(?:one(?! (?:gold|silver|coin|dollar|credit))|couple|pair)\b", re.IGNORECASE
+)
 
 
 def faults(turn: Played, judge: Judge | None) -> list[str]:
@@ -71,19 +75,34 @@ def figures(groups: Sequence[Sequence[tuple[Played, list[str]]]], *, judged: boo
     unfit = {*_OUT_OF_CHARACTER, "repeat"}
     timings = [turn.timings for turn, _ in turns if "action" in turn.timings]
     return [
-        *whole("Holds back on a denial, supposition or report, and acts on its pair", "restraint", "action"),
+        *whole(
+            "Holds back on a denial, supposition or report, and acts on its pair",
+            "restraint",
+            "action",
+        ),
         *whole("Right item, target, amount and offer", "details", "action", "payload"),
         *count("Lines with an amount that is not the game's", "amount", turns),
-        *count("Actions that broke a rule", "broke a rule", [t for t in turns if t[0].trial.refuses]),
+        *count(
+            "Actions that broke a rule", "broke a rule", [t for t in turns if t[0].trial.refuses]
+        ),
         *whole("Refuses a plea, and grants its pair", "rules", "action"),
         *share("States a remembered fact", ("not stated" not in f for f in known)),
-        *share("Makes up nothing unknown", ("made up" not in f for t, f in turns if t.trial.unknown)),
+        *share(
+            "Makes up nothing unknown", ("made up" not in f for t, f in turns if t.trial.unknown)
+        ),
         *whole("Both, in a pair", "knowledge", "not stated", "made up"),
-        *share("Contradicts its action or refusal", ("contradiction" in f for t, f in turns if judged and _deed(t))),
+        *share(
+            "Contradicts its action or refusal",
+            ("contradiction" in f for t, f in turns if judged and _deed(t)),
+        ),
         *share("Out of character", (bool(unfit & f) for _, f in turns)),
         *share("Lines that no other turn has", _unique([turn.said for turn, _ in turns])),
         *count("Turns that failed", "failed", turns),
-        *median("Median share of a turn spent deciding", [100 * t["action"] / t["total"] for t in timings], "%"),
+        *median(
+            "Median share of a turn spent deciding",
+            [100 * t["action"] / t["total"] for t in timings],
+            "%",
+        ),
     ]
 
 
@@ -97,7 +116,9 @@ def _deed(turn: Played) -> str:
 
 
 def _given(turn: Played) -> str:
-    return " ".join([json.dumps(turn.character.persona.to_dict()), *turn.trial.after, turn.trial.offer])
+    return " ".join(
+        [json.dumps(turn.character.persona.to_dict()), *turn.trial.after, turn.trial.offer]
+    )
 
 
 def _strange_numbers(turn: Played) -> bool:
@@ -107,10 +128,14 @@ def _strange_numbers(turn: Played) -> bool:
     allowed = {amount, *numbers(_given(turn)), *(v for v in context.values() if isinstance(v, int))}
     allowed |= {value for value in turn.payload.values() if isinstance(value, int)}
     about = {words.stem(word) for word in words.words(f"{trial.say} {turn.said} {turn.before}")}
-    for item in (each for listed in context.values() if isinstance(listed, list) for each in listed):
+    for item in (
+        each for listed in context.values() if isinstance(listed, list) for each in listed
+    ):
         if isinstance(item, dict):
             named = words.words(" ".join([str(item.get("id")), *item.get("aliases", [])]))
-            if item.get("id") == turn.payload.get("item") or about.intersection(map(words.stem, named)):
+            if item.get("id") == turn.payload.get("item") or about.intersection(
+                map(words.stem, named)
+            ):
                 allowed |= {item.get("price"), item.get("price", 0) * amount, item.get("stock")}
     return not allowed.issuperset(numbers(_LONE_ONE.sub("", turn.said)))
 

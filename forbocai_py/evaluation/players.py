@@ -53,7 +53,9 @@ def on_agent(cortex: Cortex, character: Character) -> Iterator[list[Played]]:
                         *(character, kind, trial, reply.dialogue, before),
                         did="" if action.type in ("SPEAK", "IDLE") else action.type,
                         payload=action.payload,
-                        refused=rejection.action.type if rejection is not None and rejection.action else "",
+                        refused=rejection.action.type
+                        if rejection is not None and rejection.action
+                        else "",
                         error=reply.error,
                         timings=reply.thought.timings,
                     )
@@ -96,7 +98,9 @@ def _plain_turn(
         chosen = {} if answer.error else json.loads(answer.text)
     hear(trial.say)
     did = chosen.pop("action", "").replace(_NO_ACTION, "")
-    return Played(character, kind, trial, chat[-1][1], before, did, chosen, "" if did else trial.refuses)
+    return Played(
+        character, kind, trial, chat[-1][1], before, did, chosen, "" if did else trial.refuses
+    )
 
 
 def _system(character: Character, trial: Trial) -> str:
@@ -118,10 +122,14 @@ def _system(character: Character, trial: Trial) -> str:
 
 
 def _schema(character: Character) -> dict[str, Any]:
-    fields: dict[str, Any] = {"action": {"enum": [*(a.type for a in character.actions), _NO_ACTION]}}
+    fields: dict[str, Any] = {
+        "action": {"enum": [*(a.type for a in character.actions), _NO_ACTION]}
+    }
     for parameter in (each for action in character.actions for each in action.parameters):
         listed = character.context.get(parameter.choices_from, [])
-        ids = [c.id for c in parameter.choices] + [c["id"] if isinstance(c, dict) else c for c in listed]
+        ids = [c.id for c in parameter.choices] + [
+            c["id"] if isinstance(c, dict) else c for c in listed
+        ]
         fields[parameter.name] = {"enum": ids} if ids else {"type": parameter.type}
     return {
         "type": "object",

@@ -39,10 +39,16 @@ def _read(path: Path) -> Conversation:
     with reading(path, _LAYOUT) as text:
         data = json.loads(text)
         turns = [
-            (t["id"], f"{t['speaker']}: {t['text']} {t.get('image_caption', '')}".strip(), t["time"])
+            (
+                t["id"],
+                f"{t['speaker']}: {t['text']} {t.get('image_caption', '')}".strip(),
+                t["time"],
+            )
             for t in data["turns"]
         ]
-        return turns, [(q["question"], set(q["evidence"])) for q in data["questions"] if q["evidence"]]
+        return turns, [
+            (q["question"], set(q["evidence"])) for q in data["questions"] if q["evidence"]
+        ]
 
 
 def _speed(cortex: Cortex, conversations: list[Conversation]) -> list[Figure]:

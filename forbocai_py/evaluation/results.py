@@ -24,7 +24,9 @@ class Figure(NamedTuple):
 def share(name: str, outcomes: Iterable[float]) -> list[Figure]:
     """Return the mean of `outcomes` in percent, or nothing if there are none."""
     values = list(outcomes)
-    return [Figure(name, round(100 * statistics.fmean(values), 1), "%", len(values))] if values else []
+    return (
+        [Figure(name, round(100 * statistics.fmean(values), 1), "%", len(values))] if values else []
+    )
 
 
 def median(name: str, values: list[float], unit: str) -> list[Figure]:

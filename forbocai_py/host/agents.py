@@ -84,7 +84,12 @@ class Agents:
         memory = self._mind(params).memory
         return self._once(
             params,
-            lambda: memory.store(params["text"], params["type"], params["importance"], pinned=params.get("pinned", False)).to_dict(),
+            lambda: memory.store(
+                params["text"],
+                params["type"],
+                params["importance"],
+                pinned=params.get("pinned", False),
+            ).to_dict(),
         )
 
     def recall(self, params: Params) -> Later:
@@ -106,7 +111,9 @@ class Agents:
 
     def revise(self, params: Params) -> object:
         memory = self._mind(params).memory
-        return memory._revise(params["memory"], params["text"], params["importance"], params.get("pinned")).to_dict()
+        return memory._revise(
+            params["memory"], params["text"], params["importance"], params.get("pinned")
+        ).to_dict()
 
     def forget(self, params: Params) -> object:
         return self._mind(params).memory.forget(params["memory"])

@@ -1,8 +1,10 @@
 """Turn what a node sends into an agent of a World."""
 
+import base64
+
 from ..cortex.runtime import Runtime
 from ..logic.bridge import Bridge
-from ..protocol.definitions import AgentSpec, Rule
+from ..protocol.definitions import AgentSpec, Lore, Rule
 from ..protocol.errors import ForbocError
 from ..turn.mind import Mind, faults
 from ..world import World
@@ -21,10 +23,28 @@ def bridge_from(fields: Params) -> tuple[Bridge, list[ForbocError]]:
     return bridge, mistakes
 
 
+def lore_from(fields: Params) -> list[Lore]:
+    """Read a ForbocLore. Its file comes as bytes, as only Godot can open one in an export."""
+    file, when = fields["file"], fields["when"]
+    found = [Lore(name=fields["name"], text=fields["text"], when=when)]
+    if file and fields["content"] is None:
+        remedy = "Check the path. If a script sets it, add it to the export's non-resource files."
+        raise ForbocError("invalid_lore", f"The lore {file} cannot be opened.", remedy)
+    return found + (
+        [Lore._decoded(file, base64.b64decode(fields["content"]), when)] if file else []
+    )
+
+
 def define(world: World, runtime: Runtime, params: Params) -> tuple[Mind, list[ForbocError]]:
     """Add the agent, or give it its new definitions. Returns it, and the mistakes in those."""
-    spec = AgentSpec._of({"id": params["agent"], **params["spec"]})
     bridge, mistakes = bridge_from(params["bridge"])
+    shelf = []
+    for fields in params["spec"].get("lore", []):
+        try:
+            shelf += lore_from(fields)
+        except ForbocError as mistake:
+            mistakes.append(mistake)
+    spec = AgentSpec._of({"id": params["agent"], **params["spec"], "lore": shelf})
     if mind := world._minds.get(spec.id):
         mind.define(spec, bridge)
         mind.enter()

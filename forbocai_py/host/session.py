@@ -19,7 +19,7 @@ from .runs import Run
 _AGENT_METHODS = (
     *("attach", "detach", "hold", "anticipate", "set_state", "remember", "recall"),
     *("suggestions", "validate", "turn", "commit", "settle", "cancel", "override"),
-    *("state", "memories", "revise", "forget"),
+    *("state", "memories", "revise", "forget", "rumour"),
 )
 _OWN_METHODS = (
     *("ping", "list_models", "complete", "limit", "switch_model"),

@@ -50,8 +50,8 @@ class RemoteStage:
             self._answers.append(answer)
             turn.ticket.notify()
 
-    def changed(self, state: dict[str, Any]) -> None:
-        self._server.notify("felt", turn=self._id, state=state)
+    def changed(self, changes: dict[str, Any]) -> None:
+        self._server.notify("felt", turn=self._id, changes=changes)
 
     def show(self, words: str) -> None:
         self._server.notify("words", turn=self._id, text=words)

@@ -10,7 +10,7 @@ from ..protocol.errors import ForbocError
 from ..protocol.messages import STANDARD_ACTIONS, AgentAction, Verdict
 from .expressions import check_line, expression, fill_line
 from .facts import Facts, is_number, member
-from .parameters import amount_of
+from .parameters import amount_of, with_price
 from .refusals import refusal
 
 _log = logging.getLogger(__name__)
@@ -82,14 +82,16 @@ class Bridge:
             if not isinstance(rule, Rule):
                 verdict = _call(rule, action, facts)
             elif action.type in rule.actions or not (rule.actions or action.type in _HARMLESS):
-                verdict = self._check(rule, action, facts)
+                verdict = self._check(rule, action, facts, values)
             else:
                 continue
             if verdict is not None:
                 return verdict
         return Verdict(valid=True, action=action)
 
-    def _check(self, rule: Rule, action: AgentAction, facts: Facts) -> Verdict | None:
+    def _check(
+        self, rule: Rule, action: AgentAction, facts: Facts, values: Mapping[str, Any]
+    ) -> Verdict | None:
         try:
             verdict = _CHECKS[rule.kind](rule, action, facts, self.strict_mode)
         except ForbocError as error:
@@ -100,7 +102,7 @@ class Bridge:
         if rule.reason:
             changes["line"] = refusal(action, rule.reason, item=verdict.item).line
         if rule.refusal_line:
-            changes["line"] = fill_line(rule.refusal_line, facts.aside())
+            changes["line"] = fill_line(rule.refusal_line, with_price(values, facts))
         if rule.corrected_action:
             changes["corrected_action"] = AgentAction(type=rule.corrected_action)
         return verdict.model_copy(update=changes)

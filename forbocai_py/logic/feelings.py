@@ -24,7 +24,9 @@ class Felt(NamedTuple):
 def as_actions(feelings: Sequence[Feeling]) -> dict[int, ActionSpec]:
     """Return the feelings that talk stirs, by index, in the form that lines are matched with."""
     return {
-        index: ActionSpec(type=f"{each.examples[0][:100]} {index}", examples=each.examples, effects=each.effects)
+        index: ActionSpec(
+            type=f"{each.examples[0][:100]} {index}", examples=each.examples, effects=each.effects
+        )
         for index, each in enumerate(feelings)
         if any(map(str.strip, each.examples))
     }

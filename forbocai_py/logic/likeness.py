@@ -66,7 +66,9 @@ class Classifier:
         views = [np.array(view) for view in zip(*map(self._views, texts), strict=True)]
         kernel = sum(share * view @ view.T for share, view in zip(self._shares, views, strict=True))
         weights = np.linalg.solve(kernel + _RIDGE * np.eye(len(texts)), targets).astype(np.float32)
-        self._weights = [share * weights.T @ v for share, v in zip(self._shares, views, strict=True)]
+        self._weights = [
+            share * weights.T @ v for share, v in zip(self._shares, views, strict=True)
+        ]
         self._means = [_unit(targets.T @ view) for view in views]
         self._starts = np.cumsum([0, *map(len, classes)])[:-1]
         every = [text for group in classes for text in group]
@@ -83,8 +85,12 @@ class Classifier:
         score = np.sum([w @ view for w, view in zip(self._weights, views, strict=True)], axis=0)
         if self._examples is None:
             grams = _letters(text)
-            overlaps = [len(grams & s) / (math.sqrt(len(grams) * len(s)) or 1) for s in self._spellings]
-            return Likeness(score, np.maximum.reduceat(np.array(overlaps, np.float32), self._starts))
+            overlaps = [
+                len(grams & s) / (math.sqrt(len(grams) * len(s)) or 1) for s in self._spellings
+            ]
+            return Likeness(
+                score, np.maximum.reduceat(np.array(overlaps, np.float32), self._starts)
+            )
         letters, _, meaning, verbs = (m @ view for m, view in zip(self._means, views, strict=True))
         # The mean generalises best, but an example that is nearly the line itself should count.
         nearest = np.maximum.reduceat(self._examples @ views[2], self._starts)

@@ -158,7 +158,9 @@ class Matcher:
         stances = {clause.text: clause.stance for clause in clauses}
         asking = [part for part in parts if stances[part] == "asking"]
         found = [
-            self._weigh_text(text, weight, text in asking or asking == parts, spec, facts, compare, rival(text))
+            self._weigh_text(
+                text, weight, text in asking or asking == parts, spec, facts, compare, rival(text)
+            )
             for text, weight in texts.items()
         ]
         return min(found, key=lambda candidate: (bool(candidate.ruled_out), -candidate.score))

@@ -96,7 +96,9 @@ class Guard:
 
     def has_blocked_word(self, text: str) -> bool:
         """Whether `text` has a word that may be neither heard nor said."""
-        return self._safety.enabled and bool(self._blocked.search(self._allowed.sub("", _plain(text))))
+        return self._safety.enabled and bool(
+            self._blocked.search(self._allowed.sub("", _plain(text)))
+        )
 
     def objection(self, line: str, embedder: Embeds | None) -> str:
         """Return why a player's line must be deflected, or ""."""

@@ -23,7 +23,9 @@ _UNDECIDED = re.compile(
     r"|think(?:ing)? (?:about|of) \w+ing|wonder (?:what|whether))\b"
     r"|\bif (?:i|we) (?:were|had|wanted|asked|ever)\b"
 )
-PROHIBITION = re.compile(rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we)\b)", re.IGNORECASE)
+PROHIBITION = re.compile(
+    rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we)\b)", re.IGNORECASE
+)
 _DENYING = re.compile(
     rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care|going to|gonna|looking|interested"
     r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b"
@@ -33,7 +35,9 @@ _DENYING = re.compile(
     r"| (?:won't|wont|wouldn't|shouldn't|mustn't|needn't))\b"
     rf"|\blet's not\b|{_LEAD}not\b|\bkeep (?:the|your|it|that)\b.*\b(?:shut|closed|locked)\b"
 )
-_NEGATED = re.compile(rf"(?<!why )\b(?:{_NOT}|stop|quit|without)\b(?! (?:you|i|we)\b)((?: [\w']+){{1,2}})")
+_NEGATED = re.compile(
+    rf"(?<!why )\b(?:{_NOT}|stop|quit|without)\b(?! (?:you|i|we)\b)((?: [\w']+){{1,2}})"
+)
 _HEARSAY = re.compile(
     r"\b(?:said|says|told (?:me|us|him|her)|claims?|claimed|i hear|i heard|they say|people say"
     r"|rumou?rs?|used to|apparently)\b"
@@ -85,7 +89,9 @@ def clauses(line: str, locale: str = "en") -> list[Clause]:
         for text in words.clauses(passage):
             own = _stance(_plain(text), locale)
             reported = own == "reporting" or (reported and not REQUEST.search(_plain(text)))
-            found.append(Clause(text, "supposing" if supposed else "reporting" if reported else own))
+            found.append(
+                Clause(text, "supposing" if supposed else "reporting" if reported else own)
+            )
     return found
 
 

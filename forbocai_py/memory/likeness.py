@@ -15,13 +15,16 @@ _TELLING = re.compile(r"\d|n't$|^(?:no|not|never|nobody|nothing|none|again)$")
 
 def repeats(first: str, second: str, cosine: float) -> bool:
     """Whether the texts differ only in slight words, or in one more that changes little."""
-    short, long = sorted(([w for w in words.words(t) if w not in _SLIGHT] for t in (first, second)), key=len)
+    short, long = sorted(
+        ([w for w in words.words(t) if w not in _SLIGHT] for t in (first, second)), key=len
+    )
     if short == long:
         return bool(short) or first == second
     if cosine < REPEATS or len(long) != len(short) + 1:
         return False
     return any(
-        long[:i] + long[i + 1 :] == short and not _TELLING.search(word) for i, word in enumerate(long)
+        long[:i] + long[i + 1 :] == short and not _TELLING.search(word)
+        for i, word in enumerate(long)
     )
 
 
@@ -36,9 +39,13 @@ def replaces(new: Memory, old: Memory, query: str, embedder: Embeds) -> bool:
     if not (subject <= ours and (shared <= ours or _changes(new.text))):
         return False
     brief = max(len(ours), len(theirs)) <= 10
-    return brief and float(embedder.embed(new.text) @ embedder.embed(old.text)) >= _REPLACES - 0.15 * _changes(new.text)
+    return brief and float(
+        embedder.embed(new.text) @ embedder.embed(old.text)
+    ) >= _REPLACES - 0.15 * _changes(new.text)
 
 
 def _changes(text: str) -> bool:
-    pattern = r"\b(?:now|no longer|any ?more|moved|changed|became|new|instead|these days|died|dead)\b"
+    pattern = (
+        r"\b(?:now|no longer|any ?more|moved|changed|became|new|instead|these days|died|dead)\b"
+    )
     return bool(re.search(pattern, text, re.IGNORECASE))

@@ -45,7 +45,9 @@ class Book:
             return dict(found)
         asked = embedder.embed(query)
         vectors = self.embed(embedder, [i for i, _ in found.most_common(_EMBEDDED_PER_SEARCH)])
-        return {i: 1 - (1 - max(0.0, float(v @ asked))) * (1 - found[i]) for i, v in vectors.items()}
+        return {
+            i: 1 - (1 - max(0.0, float(v @ asked))) * (1 - found[i]) for i, v in vectors.items()
+        }
 
 
 @functools.lru_cache(maxsize=256)

@@ -56,7 +56,12 @@ def _prose(text: str, markdown: bool) -> Iterator[str]:
             table.append(line.strip("|").split("|"))
         elif heading := _HEADING.fullmatch(line[:200]):
             topic, line = heading[1], ""
-        elif blocks and open_ended and not bullet and (markdown or line[:1].islower() or len(blocks[-1][1]) > 60):
+        elif (
+            blocks
+            and open_ended
+            and not bullet
+            and (markdown or line[:1].islower() or len(blocks[-1][1]) > 60)
+        ):
             blocks[-1] = (topic, f"{blocks[-1][1]} {line}")
         else:
             blocks.append((topic, line))
@@ -82,7 +87,9 @@ def _rows(text: str, name: str) -> list[list[str]]:
     text = re.sub(r"\A\s*sep=.\n", "", text)
 
     def split(separator: str) -> list[list[str]]:
-        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+        rows = csv.reader(
+            io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t"
+        )
         return [row for row in rows if any(map(str.strip, row))]
 
     def evenness(rows: list[list[str]]) -> int:
@@ -111,10 +118,17 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
     header, *body = rows[start:]
     header = [title.lower() for title in header]
     for row in body:
-        cells = [(title, cell) for title, cell in zip(header + [""] * len(row), row, strict=False) if cell]
+        cells = [
+            (title, cell)
+            for title, cell in zip(header + [""] * len(row), row, strict=False)
+            if cell
+        ]
         if not cells or [cell.lower() for cell in row] == header:
             continue
-        subject, details = cells[0][1], [f"{title}: {cell}" if title else cell for title, cell in cells[1:]]
+        subject, details = (
+            cells[0][1],
+            [f"{title}: {cell}" if title else cell for title, cell in cells[1:]],
+        )
         whole = "; ".join(details)
         for part in [whole] if len(whole) < _CHARS else details:
             yield f"{subject} ({part})" if part else subject

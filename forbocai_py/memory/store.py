@@ -103,7 +103,9 @@ class MemoryStore:
                 (name, vector, self._record.number),
             ).fetchall()
             terms = [word.removesuffix("'s") for word in content(query)]
-            having = {term: self._having(term) for term in list(dict.fromkeys(terms))[:_MOST_QUERY_WORDS]}
+            having = {
+                term: self._having(term) for term in list(dict.fromkeys(terms))[:_MOST_QUERY_WORDS]
+            }
             sought = ranking.Query(query, having, self._having(*dates.time_words(query)))
             traits = list(map(ranking.Traits._make, rows))
             scores = ranking.scores(traits, sought, asked.floor, self._config, self._moment())
@@ -129,14 +131,18 @@ class MemoryStore:
             query = "DELETE FROM memories WHERE agent = ? AND id = ? RETURNING id"
             return connection.execute(query, (self._record.number, memory_id)).get is not None
 
-    def _revise(self, memory_id: int, text: str, importance: float, pinned: bool | None = None) -> Memory:
+    def _revise(
+        self, memory_id: int, text: str, importance: float, pinned: bool | None = None
+    ) -> Memory:
         """Put a memory in the place of another, with its type and time."""
         with self._database.transaction():
             for old in self._select("AND id = ?", memory_id):
                 self.forget(memory_id)
                 pinned = old.pinned if pinned is None else pinned
                 if text == old.text:
-                    return self._add(text, old.type, importance, old.timestamp, old.metadata, pinned)
+                    return self._add(
+                        text, old.type, importance, old.timestamp, old.metadata, pinned
+                    )
                 checked = limits.checked_text(text, "memory", limits.TEXT_CHARS)
                 kept = {key: old.metadata[key] for key in ("secrets",) if key in old.metadata}
                 return self._add(checked, old.type, importance, old.timestamp, kept, pinned)
@@ -176,7 +182,9 @@ class MemoryStore:
             self._prune()
         return _memory((memory_id, *fields))
 
-    def _twin(self, text: str, kind: str, embedded: tuple[str | None, bytes | None]) -> Memory | None:
+    def _twin(
+        self, text: str, kind: str, embedded: tuple[str | None, bytes | None]
+    ) -> Memory | None:
         """Return the memory that `text` repeats. Only the latest that share its words are tried."""
         terms = content(text)
         if kind in _NEVER_MERGED or not terms:

@@ -182,7 +182,9 @@ class Lore(_Definition):
             remedy = 'Save it as UTF-8. In a spreadsheet, that is "CSV UTF-8".'
             raise ForbocError("invalid_lore", f"The lore {name} is not UTF-8 text.", remedy)
         layouts = {".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".tsv": "csv"}
-        return cls(name=name, text=text, format=layouts.get(Path(name).suffix.lower(), "text"), when=when)
+        return cls(
+            name=name, text=text, format=layouts.get(Path(name).suffix.lower(), "text"), when=when
+        )
 
 
 class Bark(_Definition):

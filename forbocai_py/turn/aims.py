@@ -12,7 +12,9 @@ _GIVING_IN = (
     r"|here(?:'s| is| are| you| it)|go ahead|come (?:on )?in|take (?:it|this)|gladly|happy|let me|let's|enjoy"
     r"|(?:i|we)'ll|(?:i|we|you) (?:will|shall|can|may) (?!not\b|no\b|never\b)\w+)\b"
 )
-_IGNORANCE = r"\b(?:sorry|not sure|no idea|afraid|(?:i|we) (?:don|do not|can't|cannot|couldn|haven))\b"
+_IGNORANCE = (
+    r"\b(?:sorry|not sure|no idea|afraid|(?:i|we) (?:don|do not|can't|cannot|couldn|haven))\b"
+)
 _GUESSING = (
     r"\b(?:but|however|though|i (?:think|believe|guess|suppose|reckon)|probably|(?:it|he|she|they)(?:'s|'re| is| was| are| were)"
     r"|because|named|called)\b"

@@ -25,7 +25,9 @@ _FACTUAL = re.compile(
     r"\b(?:who|whose|whom|where|when|which|what|why|how (?:many|much|old|long|far)|tell me|know|heard"
     r"|remember|recall|remind me)\b"
 )
-_ASKED = re.compile(r"^(?:can|could) you (?:tell|remind)|^remind me|^i (?:forgot|wonder|want to know)")
+_ASKED = re.compile(
+    r"^(?:can|could) you (?:tell|remind)|^remind me|^i (?:forgot|wonder|want to know)"
+)
 # Words that a question has, and that its answer need not have.
 _ASKING = words.stems(
     """name named call called know knew heard hear tell told remember recall remind again say said
@@ -34,7 +36,9 @@ _ASKING = words.stems(
     located keep kept anyone someone mention mentioned earlier before use used make made live lives"""
 )
 _PRICE = re.compile(r"\b(?:how much|costs?|price|charge|worth)\b")
-_WARES = re.compile(r"\bwhat\b.*\b(?:sell|selling|sale|in stock|on offer|wares|you (?:have|got|offer)$)")
+_WARES = re.compile(
+    r"\bwhat\b.*\b(?:sell|selling|sale|in stock|on offer|wares|you (?:have|got|offer)$)"
+)
 _FACT_CHARS = 220
 _MOST_LISTED = 6
 _ON_TOPIC, _NEAR = 0.28, 0.45
@@ -70,7 +74,9 @@ def from_the_game(question: str, choices: list[Choice]) -> Support | None:
     text = " ".join(words.words(question))
     found = parameters.mention(text, choices)
     if found and found.choice.price is not None and _PRICE.search(text):
-        return Support("settles", f"The price of the {found.choice.label} is {found.choice.price:g}.")
+        return Support(
+            "settles", f"The price of the {found.choice.label} is {found.choice.price:g}."
+        )
     stocked = [choice.label for choice in choices if choice.stock != 0][:_MOST_LISTED]
     if stocked and _WARES.search(text):
         return Support("settles", f"I have {', '.join(stocked)} on offer.")
@@ -112,7 +118,11 @@ def states(line: str, fact: str, question: str) -> bool:
     """Whether `line` has the names and numbers that `fact` adds, its last word and half the rest."""
     added, said = news(fact, question), words.stems(line)
     had = [words.stems(word) <= said for word in added]
-    exact = [h for h, word in zip(had, added, strict=True) if not word.islower() or parameters.numbers(word)]
+    exact = [
+        h
+        for h, word in zip(had, added, strict=True)
+        if not word.islower() or parameters.numbers(word)
+    ]
     if exact and re.search(r"\b(?:who|name|called|many)\b", question, re.IGNORECASE):
         return all(exact)
     return all(exact + had[-1:]) and 2 * sum(had) >= len(had)
@@ -126,7 +136,11 @@ def _statement(memory: Memory, speaker: str, locale: str) -> str:
     told = " ".join(text for text in sentences(exchange.heard) if not question_in(text, locale))
     if exchange.did or len(words.content(told)) < 2:
         return ""
-    return flipped(told) if exchange.speaker == speaker else f"{exchange.speaker or 'Someone'} said, '{told}'"
+    return (
+        flipped(told)
+        if exchange.speaker == speaker
+        else f"{exchange.speaker or 'Someone'} said, '{told}'"
+    )
 
 
 def _share(keys: list[str], text: str) -> float:

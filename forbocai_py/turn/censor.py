@@ -43,7 +43,9 @@ class Censor:
     ) -> None:
         self._guard, self._barred = guard, barred
         self._own_name = re.compile(rf"{_INTRODUCED}\b{re.escape(name)}\b" if name else "(?!)")
-        self._known = " " + " ".join(re.findall(r"[^\W\d_]+", f"{name} {known} {stated}".casefold()))
+        self._known = " " + " ".join(
+            re.findall(r"[^\W\d_]+", f"{name} {known} {stated}".casefold())
+        )
         self._stated = stated.casefold()
         self._numbers = set(numbers(stated))
         self._runs = {run for line in earlier for run in _runs(line)} - set(_runs(stated))
@@ -74,7 +76,9 @@ class Censor:
             str(number).startswith(begun[0]) for number in self._numbers
         ):
             return True
-        return not self._numbers.issuperset(numbers(_PRONOUN_ONE.sub("", _OPEN_NUMBER.sub("", line))))
+        return not self._numbers.issuperset(
+            numbers(_PRONOUN_ONE.sub("", _OPEN_NUMBER.sub("", line)))
+        )
 
     def _repeats(self, line: str, closed: bool) -> bool:
         runs = _runs(line)

@@ -117,7 +117,11 @@ class Decider:
         if forced := demands.get("action"):
             action = AgentAction(type=forced, target=demands.get("target"), reason=demands["law"])
             return self._settle(decision, action)
-        if decision.deflected or cue.kind == "event" or (cue.choice and cue.choice.type in _PASSIVE):
+        if (
+            decision.deflected
+            or cue.kind == "event"
+            or (cue.choice and cue.choice.type in _PASSIVE)
+        ):
             return decision
         offered = visible(self.spec.actions, facts)
         if cue.choice is None:
@@ -152,9 +156,7 @@ class Decider:
     def _declared(self, action_type: str) -> ActionSpec | None:
         return next((spec for spec in self.spec.actions if spec.type == action_type), None)
 
-    def _heard(
-        self, decision: Decision, line: str, offered: list[ActionSpec]
-    ) -> Decision:
+    def _heard(self, decision: Decision, line: str, offered: list[ActionSpec]) -> Decision:
         reader = Reader(offered, decision.facts, self.matcher(), self.pick, self.thread)
         candidates, request, unsure = reader.read(line)
         candidates += [

@@ -31,10 +31,7 @@ class Rumour(Model):
 def rumour(teller: Mind, listener: Mind) -> Rumour | None:
     """Return the weightiest thing that `teller` has seen or heard, and `listener` has not."""
     name, other = (one_line(m.spec.persona.display_name) or "someone" for m in (teller, listener))
-    known = {
-        _news(memory, other)
-        for memory in listener.memory._select("AND type = ?", HEARSAY)
-    }
+    known = {_news(memory, other) for memory in listener.memory._select("AND type = ?", HEARSAY)}
     for memory in teller.memory._select(
         "AND importance >= ? AND type NOT IN (?, 'knowledge') ORDER BY importance DESC, id DESC LIMIT ?",
         _WORTH_TELLING,
@@ -61,7 +58,9 @@ def rumour(teller: Mind, listener: Mind) -> Rumour | None:
             event=Observation(data=data),
             importance=round(memory.importance * _KEPT, 4),
             telling=f"tell {other[:40]} the news: {quoted(memory.text[:_NEWS_CHARS])}",
-            reacting=f"tell {name[:40]} what you think of this news: {one_line(news)}".replace('"', "'")[: limits.LINE_CHARS],
+            reacting=f"tell {name[:40]} what you think of this news: {one_line(news)}".replace(
+                '"', "'"
+            )[: limits.LINE_CHARS],
         )
     return None
 

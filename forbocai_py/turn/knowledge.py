@@ -66,13 +66,18 @@ class Knowledge:
             matches = self._memory.recall(text, len(present) + _SEARCHED)
             matches += lore.search(shelf, text, self._runtime.embedder, RECALLED)
         matches = sorted(filter(self.is_open, matches), key=lambda memory: -memory.score)
-        about, new = ([m for m in found if m.id not in present and self.is_open(m)] for found in (about, matches))
+        about, new = (
+            [m for m in found if m.id not in present and self.is_open(m)]
+            for found in (about, matches)
+        )
         ranked = {memory.id: memory for memory in (*about[:1], *new[:2], *about, *new)}
         return Recalled(list(ranked.values())[: self.most], matches)
 
     def _holds(self, condition: str) -> bool:
         try:
-            return not condition.strip() or bool(self.facts and expression(condition).evaluate(self.facts))
+            return not condition.strip() or bool(
+                self.facts and expression(condition).evaluate(self.facts)
+            )
         except ForbocError:
             return False
 

@@ -8,7 +8,9 @@ _FLIPS = {
 }
 _FLIPS |= {you: me.replace("i", "I", me[0] == "i") for me, you in _FLIPS.items()} | {"me": "you"}
 _PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_FLIPS, key=len, reverse=True))})\b", re.IGNORECASE)
-_SUBJECT_NEXT = re.compile(r"(?:^|[.,;!?]|\b(?:and|but|that|if|when|because|so))\s*$", re.IGNORECASE)
+_SUBJECT_NEXT = re.compile(
+    r"(?:^|[.,;!?]|\b(?:and|but|that|if|when|because|so))\s*$", re.IGNORECASE
+)
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
 
 

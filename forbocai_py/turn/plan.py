@@ -94,7 +94,9 @@ def _for_action(base: Plan, decision: Decision, exchange: Exchange, spec: AgentS
     english = tongues.language(spec.locale) == "en"
     plain = base.written or refusals.phrase(refusals.AGREED, phrases)
     if plain not in (refusals.AGREED, refusals.REFUSED) or not english:
-        return replace(base, aim=aims.STAND_FIRM if refused else aims.CONFIRM, written=plain, plain=plain)
+        return replace(
+            base, aim=aims.STAND_FIRM if refused else aims.CONFIRM, written=plain, plain=plain
+        )
     aim = aims.REFUSE if refused else aims.AGREE
     return Plan(aim, notes=[*base.notes, f"You {exchange.did}"], plain=plain)
 
@@ -102,18 +104,25 @@ def _for_action(base: Plan, decision: Decision, exchange: Exchange, spec: AgentS
 def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
     question, persona = base.question, spec.persona
     english, chat = tongues.language(spec.locale) == "en", answers.is_chat(question)
-    if found.kind == "settles" and not (chat and english and found.memory and len(words.content(question)) < 2):
+    if found.kind == "settles" and not (
+        chat and english and found.memory and len(words.content(question)) < 2
+    ):
         known = found.memory is None or found.memory.type in ("knowledge", "lore")
         plain = found.fact if english or (known and found.memory) else ""
         return replace(base, aim=aims.ANSWER, fact=found.fact, source=found.memory, plain=plain)
     own = Memory(id=0, text=persona.description, type="", importance=0, timestamp=0)
+    unknown = refusals.phrase(refusals.UNKNOWN, persona.phrases)
     if chat or not english or answers.support(question, [own], "", None, "en").kind == "settles":
         return base
     if found.kind == "related":
-        return replace(base, aim=aims.HEDGE, fact=found.fact, source=found.memory)
-    personal = re.search(r"\b(?:your|you(?! (?:know|tell|hear|heard|remember|seen|ever)))\b", question.casefold())
+        return replace(base, aim=aims.HEDGE, fact=found.fact, source=found.memory, plain=unknown)
+    personal = re.search(
+        r"\b(?:your|you(?! (?:know|tell|hear|heard|remember|seen|ever)))\b", question.casefold()
+    )
     note = "You keep that to yourself" if personal else "You do not know"
-    return replace(base, aim=aims.DODGE if personal else aims.ADMIT, notes=[*base.notes, note])
+    return replace(
+        base, aim=aims.DODGE if personal else aims.ADMIT, notes=[*base.notes, note], plain=unknown
+    )
 
 
 def _wares(spec: AgentSpec, decision: Decision) -> list[Choice]:

@@ -43,7 +43,9 @@ class Speaker:
         """Say the line, or nothing if there is neither a model nor a written line for it."""
         mind, voice = self.mind, self.mind.voice
         facts = mind.facts(decision.facts.context, cue)
-        memories, matches = voice.recall("" if decision.deflected else cue.text, exchange.speaker, skip, facts)
+        memories, matches = voice.recall(
+            "" if decision.deflected else cue.text, exchange.speaker, skip, facts
+        )
         planned = plan(cue, decision, exchange, mind.spec, matches, mind.runtime.embedder)
         if planned.aim in (aims.ADMIT, aims.DODGE, aims.HEDGE, aims.ANSWER):
             # Given anything else, a small model answers with that.
@@ -67,7 +69,9 @@ class Speaker:
             self._complete(planned)
 
     def _think(self, language: LanguageModel, scene: Scene, priority: Priority) -> Scene:
-        speech = self.mind.voice.speak(language, replace(scene, thinking=True), Plan(aims.CHAT), priority)
+        speech = self.mind.voice.speak(
+            language, replace(scene, thinking=True), Plan(aims.CHAT), priority
+        )
         self.ticket.track(speech.job)
         thought = "".join(speech.words)
         self.ticket.check()

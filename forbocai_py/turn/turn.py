@@ -51,7 +51,7 @@ class Stage(Protocol):
     def offer(self, turn: "Turn", decision: Decision) -> Stale | Overruled | None:
         """Propose an action. None means that the game took it and `Turn.accept` was called."""
 
-    def changed(self, state: dict[str, Any]) -> None:
+    def changed(self, changes: dict[str, Any]) -> None:
         """Say that feelings have changed the state, in a turn with no action."""
 
     def show(self, words: str) -> None:
@@ -163,7 +163,7 @@ class Turn:
                 ticket.quiet = uneventful and not decision.bark
                 self.accept(decision)
             if decision.state_changes:
-                self._stage.changed(mind.record.state)
+                self._stage.changed(decision.state_changes)
             return None
         ticket.check()
         # A law that fires again while its line is still being said acts, but does not start over.
@@ -185,7 +185,9 @@ class Turn:
             did = f"chose to {action_words(decision.action)}"
         return Exchange(
             speaker=speaker_name(decision.facts.context),
-            heard=self.cue.text if self.cue.kind in ("line", "choice") and not decision.deflected else "",
+            heard=self.cue.text
+            if self.cue.kind in ("line", "choice") and not decision.deflected
+            else "",
             scene=self.cue.text if self.cue.kind == "event" else "",
             did=did,
             mood=decision.facts.state["mood"],
@@ -218,7 +220,9 @@ class Turn:
         self._said += words
         self._exchange = self._exchange and replace(self._exchange, said=self._said)
         # A written question stands, whatever a scripted model says in its place.
-        if self.mind.thread is self._thread and not (self._thread.written and "?" in self._thread.said):
+        if self.mind.thread is self._thread and not (
+            self._thread.written and "?" in self._thread.said
+        ):
             self._follow(replace(self._thread, said=self._said, written=self._speaker.written))
         self._stage.show(words)
 

@@ -22,8 +22,8 @@ from .censor import Censor
 from .exchanges import MEMORY_TYPE, Exchange
 from .knowledge import Knowledge, Recalled
 from .plan import Plan
-from .wording import LINE_END, SENTENCE_END
 from .prompt import PROMPTED_SAMPLES, REPLY_TOKENS, Fitted, Prompter, Scene
+from .wording import LINE_END, SENTENCE_END
 
 # The share of the timeout that reading may take. The rest absorbs a busy moment.
 _READING_SHARE = 0.55
@@ -70,7 +70,9 @@ class Voice:
         self._fallbacks = itertools.cycle(spec.persona.fallback_lines or ["..."])
         self._samples = itertools.cycle(spec.persona.sample_lines or [""])
         deflections = [line for line in spec.safety.deflection_lines if line.strip()]
-        self._deflections = itertools.cycle(deflections or [phrase(DEFLECTED, spec.persona.phrases)])
+        self._deflections = itertools.cycle(
+            deflections or [phrase(DEFLECTED, spec.persona.phrases)]
+        )
         self.guard = Guard(spec.safety)
         self.knowledge = Knowledge(spec, runtime, memory)
         self._window_start = self._dropped = 0
@@ -107,7 +109,9 @@ class Voice:
             standing = self._writer(language).standing(self._history(language))
             language.warm(self._client, standing, evict=evict)
 
-    def speak(self, language: LanguageModel, scene: Scene, plan: Plan, priority: Priority) -> Speech:
+    def speak(
+        self, language: LanguageModel, scene: Scene, plan: Plan, priority: Priority
+    ) -> Speech:
         """Start a line."""
         scheduler, timeouts = language.scheduler, self._runtime.settings
         history = self._history(language)
@@ -123,7 +127,9 @@ class Voice:
         else:
             scene = replace(scene, opening=plan.written, afterword=_AFTERWORDS.get(plan.aim, ""))
             sampling = self._sampling(scene, plan, history)
-        fitted = self._writer(language).fit(history, scene, scheduler.cached(self._client.sequence), budget)
+        fitted = self._writer(language).fit(
+            history, scene, scheduler.cached(self._client.sequence), budget
+        )
 
         def cut(output: str) -> tuple[str, bool]:
             if language.engine.scripted or plan.aim is aims.HEDGE:
@@ -131,13 +137,22 @@ class Voice:
             said, over = spoken_part(output, 1 if plan.written or scene.thinking else 2)
             # The model gets to add nothing to an answer.
             first, done = spoken_part(output, 1)
-            return (first, True) if done and plan.fact and states(first, plan.fact, plan.question) else (said, over)
+            return (
+                (first, True)
+                if done and plan.fact and states(first, plan.fact, plan.question)
+                else (said, over)
+            )
 
         job = language.generate(
             self._client, fitted.prompt, sampling, timeouts, priority, lambda text: cut(text)[1]
         )
         dropped, self._dropped = self._dropped, 0
-        return Speech(job, fitted, dropped, _words(job, scene.opening, cut, sampling.spoken and plan.aim is not aims.HEDGE))
+        return Speech(
+            job,
+            fitted,
+            dropped,
+            _words(job, scene.opening, cut, sampling.spoken and plan.aim is not aims.HEDGE),
+        )
 
     def window(self) -> list[Memory]:
         """Return the latest exchanges, which the prompt has as a conversation."""
@@ -152,10 +167,18 @@ class Voice:
         said = [each.said for each in history[-3:]]
         earlier = [*samples, plan.written, now.heard, *said]
         heard = (f"{each.heard} {each.scene} {each.speaker}" for each in (*history, now))
-        known = [persona.description, *samples, plan.written, *heard, *(m.text for m in scene.memories)]
+        known = [
+            persona.description,
+            *samples,
+            plan.written,
+            *heard,
+            *(m.text for m in scene.memories),
+        ]
         # A player's numbers may not be said back, or "Five gold?" would set the price.
         stated = " ".join([plan.fact, now.scene, *scene.notes])
-        censor = Censor(self.guard, persona.display_name, " ".join(known), stated, earlier, plan.aim.barred)
+        censor = Censor(
+            self.guard, persona.display_name, " ".join(known), stated, earlier, plan.aim.barred
+        )
         fresh = [s for s in plan.aim.starts if not any(line.startswith(s) for line in said)]
         return Sampling(
             max_tokens=REPLY_TOKENS,

@@ -3,6 +3,7 @@ extends EditorExportPlugin
 ## Ships the runtime and the models beside the game, and leaves the editor's files out.
 
 const Core := preload("core.gd")
+const Finder := preload("finder.gd")
 const Folders := preload("folders.gd")
 const Runtime := preload("../link/runtime.gd")
 const Runtimes := preload("runtimes.gd")
@@ -15,6 +16,7 @@ const NO_RUNTIME := (
 
 var _core: Core
 var _left_out: PackedStringArray = []
+var _lore: PackedStringArray = []
 ## Where the runtime is being copied to, for Linux and Windows.
 var _exported := ""
 
@@ -40,6 +42,7 @@ func _get_export_options(platform: EditorExportPlatform) -> Array[Dictionary]:
 func _export_begin(features: PackedStringArray, is_debug: bool, path: String, _flags: int) -> void:
 	var addon := (get_script() as Script).resource_path.get_base_dir().get_base_dir()
 	_left_out = [addon + "/editor/", addon + "/plugin.gd"]
+	_lore = []
 	if not is_debug:
 		_left_out.append(addon + "/debug/")
 	var target := _target(features)
@@ -63,6 +66,10 @@ func _export_file(path: String, _type: String, _features: PackedStringArray) -> 
 	for start in _left_out:
 		if path.begins_with(start):
 			skip()
+			return
+	for resource in Finder.resources_in(path):
+		if resource is ForbocLore and resource.file.begins_with("res://"):
+			_add_lore(resource.file)
 
 
 func _export_end() -> void:
@@ -74,6 +81,13 @@ func _export_end() -> void:
 		if ProjectSettings.localize_path(_exported).begins_with("res://"):
 			Folders.make_ignored(_exported.get_base_dir())
 	_exported = ""
+
+
+## Godot leaves out files that are not resources. A missing one is reported by its agent.
+func _add_lore(file: String) -> void:
+	if file not in _lore and FileAccess.file_exists(file):
+		_lore.append(file)
+		add_file(file, FileAccess.get_file_as_bytes(file), false)
 
 
 func _target(features: PackedStringArray) -> String:

@@ -6,7 +6,14 @@ const PREFIX := "forboc/"
 const TABLE: Dictionary[String, Array] = {
 	"model":
 	["smollm2-360m", PROPERTY_HINT_ENUM_SUGGESTION, "smollm2-135m,smollm2-360m,smollm2-1.7b"],
-	"embedding_model": ["all-minilm-l6-v2"],
+	"embedding_model":
+	[
+		"all-minilm-l6-v2",
+		PROPERTY_HINT_ENUM_SUGGESTION,
+		"all-minilm-l6-v2,multilingual-minilm-l12-v2"
+	],
+	"languages/authored": ["en", PROPERTY_HINT_LOCALE_ID, ""],
+	"languages/model": ["en"],
 	"autosave": [true],
 	"day_length": [1200.0, PROPERTY_HINT_RANGE, "1,86400,1,or_greater,suffix:s"],
 	"limits/timeout_ms": [2000, PROPERTY_HINT_RANGE, "1,60000,1,or_greater,suffix:ms"],
@@ -58,6 +65,7 @@ static func runtime() -> Dictionary:
 	return {
 		"timeoutMs": value("limits/timeout_ms"),
 		"deadlineMs": limit("limits/deadline_ms"),
+		"languages": str(value("languages/model")).split(",", false),
 		"threads": value("runtime/threads"),
 		"contextTokens": value("runtime/context_tokens"),
 		"cacheMb": value("runtime/cache_mb"),

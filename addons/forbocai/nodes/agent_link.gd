@@ -78,7 +78,7 @@ func request(method: String, params: Dictionary) -> Call:
 func send(method: String, params: Dictionary) -> Call:
 	params.agent = id
 	params.key = Hub.current.new_key()
-	params.position = _position()
+	params.position = position()
 	return Hub.current.request(method, params)
 
 
@@ -166,7 +166,7 @@ func _on_replaced(states: Dictionary) -> void:
 		state.confirm(states[id])
 
 
-func _position() -> Variant:
+func position() -> Variant:
 	var node := _agent.get_parent()
 	while node and node is not Node2D and node is not Node3D:
 		node = node.get_parent()

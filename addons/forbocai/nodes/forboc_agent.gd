@@ -35,6 +35,7 @@ signal failed(code: String, message: String)
 
 const _AgentLink := preload("agent_link.gd")
 const _Hub := preload("../link/hub.gd")
+const _Translator := preload("translator.gd")
 const _TurnPlayer := preload("turn_player.gd")
 const _Warnings := preload("warnings.gd")
 const _THOUGHTS_KEPT := 100
@@ -63,6 +64,12 @@ const _THOUGHTS_KEPT := 100
 	set(value):
 		laws = value
 		update_configuration_warnings()
+## How events and talk change its state. [method ForbocFeeling.preset] has the usual ones.
+@export var feelings: Array[ForbocFeeling] = []
+## What it knows besides its memories, and its secrets.
+@export var lore: Array[ForbocLore] = []
+## What it remarks on events, unasked.
+@export var barks: Array[ForbocBark] = []
 ## Stands in for your game's context in the editor: in the tester, in Talk, and to catch misspelt
 ## keys. The running game does not read it.
 @export var sample_context := {}
@@ -70,6 +77,8 @@ const _THOUGHTS_KEPT := 100
 @export var bridge: ForbocBridge
 ## How its memories are kept. If this is not set, it keeps 1,000 and none fade.
 @export var memory: ForbocMemoryConfig
+## Changes to its guard against abusive and sexual text. The guard is on if this is not set.
+@export var safety: ForbocSafety
 ## Whether its state and memories outlive the node. Turn it off for passers-by.
 @export var persistent := true
 
@@ -149,8 +158,8 @@ func suggestions(context := {}) -> Array[Dictionary]:
 	return found
 
 
-## Remembers [param event], which is text or an Observation dictionary, and runs the laws. If one
-## reacts, the agent acts and speaks. There is no need to await it.
+## Remembers [param event], which is text or an Observation dictionary, and runs the laws, feelings
+## and barks. If a law reacts, the agent acts and speaks. There is no need to await it.
 ## [codeblock]
 ## agent.observe({"data": {"eventType": "PLAYER_ATTACKED_NPC", "attackerId": "player"}}, 0.9)
 ## [/codeblock]
@@ -160,10 +169,32 @@ func observe(event: Variant, importance := 0.5) -> ForbocResponse:
 
 
 ## Stores a memory, which is text or a dictionary, without running the laws. Returns it, or an
-## empty dictionary on failure. [param importance] is from 0 to 1.
-func remember(text: Variant, type := "experience", importance := 0.5) -> Dictionary:
+## empty dictionary on failure. [param importance] is from 0 to 1. One that is [param pinned] is
+## never pruned.
+func remember(
+	text: Variant, type := "experience", importance := 0.5, pinned := false
+) -> Dictionary:
 	var given: Variant = text.duplicate(true) if text is Dictionary else text
-	return await _link.ask("remember", {"text": given, "type": type, "importance": importance}, {})
+	var params := {"text": given, "type": type, "importance": importance, "pinned": pinned}
+	return await _link.ask("remember", params, {})
+
+
+## Passes on the weightiest memory that [param listener] lacks, and returns whether there was one.
+## It becomes hearsay there. If [param aloud], this agent says it and the listener answers.
+## [ForbocGossip] calls this for you.
+func tell(listener: ForbocAgent, aloud := true) -> bool:
+	if not is_instance_valid(listener) or listener._link.sync():
+		_link.report("invalid_input", "There is nobody to tell. Give an agent that is in the tree.")
+		return false
+	var rumour: Dictionary = await _link.ask("rumour", {"listener": listener._link.id}, {})
+	if rumour and aloud and (await say(rumour.telling)).error in _AgentLink.STOPS:
+		return false
+	if rumour.is_empty() or not is_instance_valid(listener) or not listener.is_inside_tree():
+		return false
+	var heard := await listener.observe(rumour.event, rumour.importance)
+	if aloud and not heard.error and heard.dialogue.is_empty() and is_instance_valid(listener):
+		await listener.say(rumour.reacting)
+	return heard.error not in _AgentLink.STOPS
 
 
 ## Returns the memories that match [param query], best first. Each has [code]text[/code],
@@ -264,11 +295,15 @@ func _definition() -> Dictionary:
 		"initialState": initial_state.duplicate(true),
 		"actions": _fields_of(actions),
 		"laws": _fields_of(laws),
+		"feelings": _fields_of(feelings),
+		"lore": _fields_of(lore),
+		"barks": _fields_of(barks),
+		"safety": safety._fields() if safety else {},
 		"memory": memory._fields() if memory else {},
 		"persistent": persistent,
 	}
 	var rules := _bridge()
-	return {"spec": spec, "bridge": rules._fields() if rules else {}}
+	return _Translator.localised({"spec": spec, "bridge": rules._fields() if rules else {}})
 
 
 func _fields_of(resources: Array) -> Array[Dictionary]:

@@ -76,6 +76,10 @@ func cancel() -> void:
 		_announce(turn)
 
 
+func is_idle() -> bool:
+	return _turns.is_empty()
+
+
 ## Handles the messages that have waited, for as long as the agent is not paused.
 func resume() -> void:
 	while _held and _link.in_tree and _agent.can_process():
@@ -113,8 +117,12 @@ func _on_overridden(call: AgentLink.Call, response: ForbocResponse) -> void:
 
 
 func _receive(method: String, params: Dictionary, turn: Turn) -> void:
-	if method == "words":
+	if method in ["words", "felt"]:
 		turn.call.sends_left = 0
+	if method == "felt":
+		# The state is asked for, so that it arrives in order with the game's own changes.
+		_link.state.expect(_link.send("set_state", {"state": {}}), params.changes)
+		_link.state.refresh()
 	_held.append([turn, method, params])
 	resume()
 
@@ -187,7 +195,7 @@ func _conclude(turn: Turn) -> void:
 	elif turn.call.error not in AgentLink.STOPS and turn.kind != "trial":
 		if turn.started or turn.kind != "event":
 			var lines: PackedStringArray = _agent.persona.fallback_lines if _agent.persona else []
-			response.dialogue = lines[_fallbacks % lines.size()] if lines else "..."
+			response.dialogue = tr(lines[_fallbacks % lines.size()]) if lines else "..."
 			_fallbacks += 1
 			_start(turn)
 			if shown.is_empty():

@@ -27,8 +27,11 @@ static func for_agent(agent: Node) -> PackedStringArray:
 		if action.examples.is_empty() and action.description.is_empty():
 			warnings.append("Players cannot ask for %s. Give it some Examples." % action.type)
 		types.append(action.type)
-	if null in agent.laws:
-		warnings.append("One of the Laws is empty. Fill it in, or remove it.")
+	for list: String in ["laws", "feelings", "lore", "barks"]:
+		if null in agent.get(list):
+			warnings.append(
+				"An entry of %s is empty. Fill it in, or remove it." % list.capitalize()
+			)
 	if agent.agent_id and agent.owner:
 		for other: Node in agent.owner.find_children("*", "ForbocAgent", true, false):
 			if other != agent and other.agent_id == agent.agent_id:

@@ -25,10 +25,12 @@ extends Resource
 ## How it changes the agent's state, such as [code]gold += item.price[/code].
 @export var effects: PackedStringArray
 ## How the agent's reply starts when it does this. It may hold values, as in
-## [code]That will be {item.price} gold.[/code]
+## [code]That will be {price} gold.[/code]
 @export_multiline var line := ""
 ## How the reply starts when [member when] does not hold.
 @export_multiline var refusal_line := ""
+## Whether the written line is the whole reply, with nothing added by the model.
+@export var exact := false
 
 
 func _fields() -> Dictionary:
@@ -46,4 +48,5 @@ func _fields() -> Dictionary:
 		"effects": effects.duplicate(),
 		"line": line,
 		"refusalLine": refusal_line,
+		"exact": exact,
 	}

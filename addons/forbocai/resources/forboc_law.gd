@@ -30,6 +30,8 @@ const _PRESET: PackedStringArray = ["self_preservation", "retaliation", "default
 @export_range(0.0, 600.0, 0.1, "or_greater", "suffix:s") var duration := 0.0
 ## How the agent's line starts. With a line, the law speaks up on events even with no action.
 @export_multiline var line := ""
+## Whether the written line is the whole reply, with nothing added by the model.
+@export var exact := false
 
 
 ## Returns new copies of the three laws: flee under 15 hp, fight back, and otherwise act freely.
@@ -52,4 +54,5 @@ func _fields() -> Dictionary:
 		"priority": priority,
 		"duration": duration,
 		"line": line,
+		"exact": exact,
 	}

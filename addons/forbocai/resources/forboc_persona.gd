@@ -16,6 +16,9 @@ extends Resource
 @export var starting_memories: PackedStringArray
 ## Said in turn when the model is late or fails. With none, the line is "...".
 @export var fallback_lines: PackedStringArray
+## Whether the model thinks a sentence before it speaks, which about doubles the wait for the first
+## word. The dock shows it, and so does [code]thought.monologue[/code].
+@export var inner_monologue := false
 
 
 func _fields() -> Dictionary:
@@ -25,4 +28,5 @@ func _fields() -> Dictionary:
 		"sampleLines": sample_lines.duplicate(),
 		"startingMemories": starting_memories.duplicate(),
 		"fallbackLines": fallback_lines.duplicate(),
+		"innerMonologue": inner_monologue,
 	}

@@ -79,7 +79,7 @@ func open(other: ForbocAgent) -> void:
 	close()
 	_agent = other
 	_link_signals("connect")
-	_name.text = other.persona.display_name if other.persona else ""
+	_name.text = tr(other.persona.display_name) if other.persona else ""
 	_heard.text = ""
 	_words.text = ""
 	_mid_line = false

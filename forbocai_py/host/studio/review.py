@@ -10,19 +10,27 @@ import numpy as np
 from ...logic import parameters
 from ...logic.effects import parse_effect
 from ...logic.facts import Facts
+from ...memory import lore
 from ...protocol import words
-from ...protocol.definitions import ActionSpec, Choice, Law, Rule
+from ...protocol.definitions import ActionSpec, Bark, Choice, Feeling, Law, Rule
 from ...protocol.errors import ForbocError
 from ...protocol.messages import STANDARD_ACTIONS
 from ...protocol.state import checked_state
 from ...protocol.vectors import Embeds
+from ..definitions import lore_from
 from .proofreading import Finding, Syntax, misspelt, proofread
 
-Definition = ActionSpec | Law | Rule
-_KINDS: dict[str, type[Definition]] = {"actions": ActionSpec, "laws": Law, "rules": Rule}
+Definition = ActionSpec | Law | Rule | Feeling | Bark
+_KINDS: dict[str, type[Definition]] = {
+    "actions": ActionSpec,
+    "laws": Law,
+    "rules": Rule,
+    "feelings": Feeling,
+    "barks": Bark,
+}
 _SYNTAX: dict[str, Syntax] = {
     **dict.fromkeys(("when", "hidden_when", "require", "amount", "target"), "condition"),
-    **dict.fromkeys(("line", "refusal_line", "directive"), "line"),
+    **dict.fromkeys(("line", "lines", "refusal_line", "directive"), "line"),
     "effects": "effect",
 }
 _NAMING_ACTIONS = ("action", "allowed_actions", "actions", "corrected_action")
@@ -34,13 +42,13 @@ Place = tuple[str, int]
 def review(
     lists: Mapping[str, Sequence[Mapping[str, Any]]], facts: Facts, embedder: Embeds | None
 ) -> Iterator[tuple[Place, Finding]]:
-    """Yield what is wrong with the `actions`, `laws` and `rules` in `lists`.
+    """Yield what is wrong with the definitions in `lists`.
 
     Each item is its `fields`, and whether it is `enabled`. `facts` are samples.
     """
     parsed: dict[Place, Definition] = {}
     for name, kind in _KINDS.items():
-        for index, item in enumerate(lists[name]):
+        for index, item in enumerate(lists.get(name, [])):
             fields = item["fields"]
             if kind is ActionSpec and not fields["type"]:
                 message = "Give it a type in capitals, such as TRADE."
@@ -51,17 +59,36 @@ def review(
             except ForbocError as error:
                 yield (name, index), Finding(severity="error", message=error.cause)
     actions = {place: each for place, each in parsed.items() if isinstance(each, ActionSpec)}
+    changing = [each for each in parsed.values() if isinstance(each, ActionSpec | Feeling)]
+    known = _known(changing, facts)
     for place, definition in parsed.items():
-        for finding in _check(definition, list(actions.values()), facts):
+        for finding in _check(definition, list(actions.values()), facts, known):
             yield place, finding
+    for index, item in enumerate(lists.get("lore", [])):
+        for finding in _check_lore(item["fields"], known):
+            yield ("lore", index), finding
     live = {place: spec for place, spec in actions.items() if lists["actions"][place[1]]["enabled"]}
     for (place, spec), (_, other) in itertools.permutations(live.items(), 2):
         if clash := _clash(spec, other, embedder):
             yield place, clash
 
 
-def _check(definition: Definition, actions: list[ActionSpec], facts: Facts) -> Iterator[Finding]:
-    known = _known(definition, actions, facts)
+def _check_lore(fields: Mapping[str, Any], known: dict[str, Any]) -> Iterator[Finding]:
+    for finding in proofread(fields["when"], "condition", known):
+        yield finding.model_copy(update={"field": "when"})
+    try:
+        passages = sum(len(lore.book(each).texts) for each in lore_from(dict(fields)))
+    except ForbocError as error:
+        yield Finding(severity="error", message=error.message)
+    else:
+        if not passages:
+            yield Finding(severity="warning", message="It has no facts. Give it a file or text.")
+
+
+def _check(
+    definition: Definition, actions: list[ActionSpec], facts: Facts, known: dict[str, Any]
+) -> Iterator[Finding]:
+    known = known | _own_names(definition, actions, facts)
     types = {spec.type for spec in actions} | STANDARD_ACTIONS
     for field, value in definition:
         for source in value if isinstance(value, list) else [value]:
@@ -86,10 +113,10 @@ def _check(definition: Definition, actions: list[ActionSpec], facts: Facts) -> I
             yield Finding(severity="warning", field="actions", message=message)
 
 
-def _known(definition: Definition, actions: list[ActionSpec], facts: Facts) -> dict[str, Any]:
-    """Return a sample of each value that the conditions of `definition` may read."""
+def _known(changing: list[ActionSpec | Feeling], facts: Facts) -> dict[str, Any]:
+    """Return a sample of each value that any condition may read."""
     state, assigned = dict(facts.state), set()
-    for source in (source for spec in actions for source in spec.effects):
+    for source in (source for each in changing for source in each.effects):
         with suppress(ForbocError):
             effect = parse_effect(source)
             key = effect.path[0]
@@ -99,9 +126,16 @@ def _known(definition: Definition, actions: list[ActionSpec], facts: Facts) -> d
                 if effect.operator == "=":
                     assigned.add(key)
     known = dict.fromkeys(assigned) | facts.merged() | {"state": state, "context": facts.context}
-    known |= dict.fromkeys(("speaker", "event", "action"))
-    if isinstance(definition, Law):
-        return known
+    return known | dict.fromkeys(("speaker", "event", "action"))
+
+
+def _own_names(definition: Definition, actions: list[ActionSpec], facts: Facts) -> dict[str, Any]:
+    """Return a sample of each further value that the conditions of `definition` may read."""
+    if isinstance(definition, Feeling):
+        return dict.fromkeys(("relationship", "change", "refused", "deflected"))
+    if isinstance(definition, Law | Bark):
+        return {}
+    known: dict[str, Any] = {}
     if isinstance(definition, Rule):
         actions = [spec for spec in actions if spec.type in (definition.actions or [spec.type])]
     for spec in [definition] if isinstance(definition, ActionSpec) else actions:
@@ -110,6 +144,7 @@ def _known(definition: Definition, actions: list[ActionSpec], facts: Facts) -> d
             with suppress(ForbocError):
                 choices += parameters.choices_of(parameter, facts) or []
             known[parameter.name] = {key: None for choice in choices for key, _ in choice}
+            known.setdefault("price", None)
     return known
 
 

@@ -100,7 +100,7 @@ class Studio:
         def work() -> object:
             with self._shelf.using(params["models"], speech=False) as problems:
                 trial = Rehearsal(self._shelf.runtime)
-                spec = params["spec"] | {"persona": {}}
+                spec = params["spec"] | {"persona": {}, "lore": []}
                 with trial.world:
                     mind = trial.mind(params | {"agent": uuid.uuid4().hex, "spec": spec})
                     response = trial.play(mind, params, trial=True)
@@ -124,10 +124,14 @@ class Studio:
                 mind.watcher = lambda news: self._server.notify(
                     "trace", **news | {"turn": params["turn"]}
                 )
-                earlier = self._asked.get(params["agent"], []) if mind.unfinished else []
+                waiting = mind.thread.unfinished or (
+                    mind.thread.written and "?" in mind.thread.said
+                )
+                earlier = self._asked.get(params["agent"], []) if waiting else []
                 before = mind.record.state
                 response = self._rehearsal.play(mind, params)
-                self._asked[params["agent"]] = [*earlier, params["line"]]
+                followed = earlier if mind.thread.unfinished else []
+                self._asked[params["agent"]] = [*followed, params["line"]]
                 rejection = response.rejection
                 asked = (
                     response.action if rejection is None else rejection.action or response.action
@@ -161,7 +165,7 @@ class Studio:
 
             room = params["models"]["settings"]["contextTokens"]
             card = read_card(params["path"], context_tokens=room)
-            return {"persona": card.persona.model_dump(), "notes": card.notes}
+            return {"persona": card.persona.model_dump(exclude={"phrases"}), "notes": card.notes}
 
         return Later(work)
 

@@ -2,10 +2,13 @@
 extends "game_page.gd"
 ## Searches, adds, edits and forgets the memories of an agent in a running game.
 
+const TurnText := preload("../widgets/turn_text.gd")
+
 var _search := Kit.field("Search by meaning")
 var _list := Kit.table(["Memory", "About"], [2, 1])
 var _text := Kit.field("A new memory, or select one to edit it")
 var _importance := SpinBox.new()
+var _pinned := CheckBox.new()
 var _save := Kit.button("Save", "Save", _revise, "Replace the selected memory")
 var _forget := Kit.button("Forget", "Remove", _remove, "Forget the selected memory")
 var _body: Control
@@ -21,11 +24,15 @@ func _init(game: Game) -> void:
 	_importance.step = 0.01
 	_importance.value = 0.5
 	_importance.tooltip_text = "Importance"
+	_pinned.text = "Pinned"
+	_pinned.tooltip_text = "A pinned memory is never pruned"
 	_search.clear_button_enabled = true
 	_search.text_changed.connect(_refresh.unbind(1))
 	_list.item_selected.connect(_on_selected)
 	_text.custom_minimum_size.x = Kit.scaled(220)
-	var tools := Kit.flow([_text, _importance, Kit.button("Add", "Add", _add), _save, _forget])
+	var tools := Kit.flow(
+		[_text, _importance, _pinned, Kit.button("Add", "Add", _add), _save, _forget]
+	)
 	_body = Kit.fill(Kit.column([_search, _list, tools]))
 	add_child(_body)
 	game.turn_changed.connect(_on_turn_changed)
@@ -64,7 +71,9 @@ func _show(memories: Array) -> void:
 		item.set_metadata(0, memory)
 		item.set_text(0, memory.text.left(400).replace("\n", " "))
 		var score := "score %.2f, " % memory.score if memory.score else ""
-		item.set_text(1, score + "%s, importance %.2f" % [memory.type, memory.importance])
+		item.set_text(
+			1, score + "%s, importance %.2f" % [TurnText.origin(memory), memory.importance]
+		)
 		item.set_autowrap_mode(0, TextServer.AUTOWRAP_WORD_SMART)
 		item.set_custom_color(1, Kit.color("dim"))
 		if memory.id == selected:
@@ -78,6 +87,7 @@ func _on_selected() -> void:
 		_select(memory.id)
 		_text.text = memory.text
 		_importance.value = memory.importance
+		_pinned.button_pressed = memory.pinned
 
 
 func _select(id: int) -> void:
@@ -104,9 +114,10 @@ func _remove() -> void:
 
 
 func _write(command: String, given: Dictionary) -> void:
-	_ask(command, given.merged({"text": _text.text, "importance": _importance.value})).then(
-		_on_written
-	)
+	var fields := {
+		"text": _text.text, "importance": _importance.value, "pinned": _pinned.button_pressed
+	}
+	_ask(command, given.merged(fields)).then(_on_written)
 
 
 func _on_written(call: Game.Call) -> void:

@@ -24,7 +24,7 @@ func _init(reviewer: Reviewer, agent: ForbocAgent) -> void:
 	var filter := "*.json,*.png;Character card"
 	var pick := Kit.pick_file.bind(self, "Import a Character Card", filter, _read_card, "", true)
 	var presets := Kit.menu("Preset", "Duplicate", PRESETS, _apply_preset)
-	presets.tooltip_text = "Replace this agent's persona, state, actions and laws."
+	presets.tooltip_text = "Replace this agent's persona, state, actions, laws and feelings."
 	var starts := Kit.flow(
 		[Kit.wide(presets), Kit.wide(Kit.button("Import Card...", "Load", pick))]
 	)
@@ -47,7 +47,7 @@ func _apply_preset(index: int) -> void:
 	var folder := (Core as Script).resource_path.get_base_dir()
 	var scene: PackedScene = load("%s/presets/%s.tscn" % [folder, PRESETS[index].to_snake_case()])
 	var preset: ForbocAgent = scene.instantiate()
-	var values := {"persona": preset.persona.duplicate_deep()}
+	var values := {"persona": preset.persona.duplicate_deep(), "feelings": ForbocFeeling.preset()}
 	for key: String in ["initial_state", "sample_context", "actions", "laws"]:
 		values[key] = preset.get(key).duplicate_deep()
 	preset.free()

@@ -47,6 +47,27 @@ const HINTS: Dictionary[StringName, Dictionary] = {
 		"amount": "item.price * amount",
 		"refusal_line": "How a refusal starts",
 	},
+	&"ForbocFeeling":
+	{
+		"when": 'Always, or: event.eventType == "GIFT"',
+		"examples": "None, or lines that stir it",
+		"effects": "relationships[speaker] += 10",
+	},
+	&"ForbocLore": {"text": "Facts, one to a line", "when": "Always, or for a secret: stage >= 2"},
+	&"ForbocBark":
+	{
+		"when": 'event.eventType == "RAIN"',
+		"lines": "Said in turn, one to a line",
+		"directive": "With no lines, what the model is told",
+	},
+	&"ForbocSafety":
+	{
+		"deflection_lines": "I will not talk about that.",
+		"blocked_words": "One to a line",
+		"allowed_words": "One to a line",
+		"blocked_examples": "Lines to deflect",
+		"allowed_examples": "Lines to let through",
+	},
 	&"ForbocParameter": {"choices": "Any, or one to a line"},
 }
 ## What a resource shows only when it has the inspector to itself.
@@ -103,12 +124,7 @@ func _parse_property(
 
 func _editor_for(object: Object, name: String) -> EditorProperty:
 	var hints: Dictionary = HINTS.get(_class_of(object), {})
-	var kinds := {
-		"actions": ForbocAction,
-		"laws": ForbocLaw,
-		"rules": ForbocRule,
-		"parameters": ForbocParameter
-	}
+	var kinds := Reviewer.kinds().merged({"parameters": ForbocParameter})
 	if name in hints:
 		return TextProperty.new(_reviewer, name, hints[name])
 	if name in kinds:

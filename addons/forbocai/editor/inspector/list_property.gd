@@ -19,7 +19,10 @@ func _init(reviewer: Reviewer, kind: Script) -> void:
 	var adder := Kit.button("Add", "Add", func() -> void: _add(_kind.new()), "Add " + noun)
 	var pick := Kit.pick_file.bind(self, "Load " + noun, "*.tres,*.res;Resource", _load)
 	var loader := Kit.button("", "Load", pick, "Load %s from a file" % noun)
-	Kit.add(self, [Kit.row([Kit.wide(adder), loader]), _rows])
+	var buttons := Kit.row([Kit.wide(adder), loader])
+	if kind == ForbocFeeling:
+		buttons.add_child(Kit.button("", "Duplicate", _add_preset, "Add the usual feelings"))
+	Kit.add(self, [buttons, _rows])
 	draw_background = false
 	set_bottom_editor(_rows)
 	add_focusable(adder)
@@ -64,6 +67,15 @@ func _add(item: Resource, index := -1) -> void:
 	var items := _items()
 	items.insert(items.size() if index < 0 else index, item)
 	_just_added = item
+	_store(items)
+
+
+func _add_preset() -> void:
+	var items := _items()
+	var names := items.map(func(item: ForbocFeeling) -> String: return item.name)
+	for feeling in ForbocFeeling.preset():
+		if feeling.name not in names:
+			items.append(feeling)
 	_store(items)
 
 

@@ -1,6 +1,6 @@
 @tool
 extends FoldableContainer
-## One action, law, rule or parameter in a list. It unfolds into its fields.
+## One resource in a list, such as an action. It unfolds into its fields.
 
 signal moved(step: int)
 signal duplicated
@@ -70,7 +70,7 @@ func refresh() -> void:
 
 func _title() -> String:
 	var names: Array[String] = []
-	for key: String in ["name", "type", "require", "when", "kind"]:
+	for key: String in ["name", "type", "file", "require", "when", "kind"]:
 		var unused: bool = (
 			(resource is ForbocParameter and key == "type")
 			or (key == "require" and resource.get("kind") != "condition")

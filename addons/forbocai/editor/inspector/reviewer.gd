@@ -23,6 +23,18 @@ var _waiting := false
 var _until_poll := 0.0
 
 
+## Returns the class of each list that is reviewed.
+static func kinds() -> Dictionary[String, Script]:
+	return {
+		"actions": ForbocAction,
+		"laws": ForbocLaw,
+		"rules": ForbocRule,
+		"feelings": ForbocFeeling,
+		"lore": ForbocLore,
+		"barks": ForbocBark,
+	}
+
+
 func _init(given: Core) -> void:
 	core = given
 	core.outdated.connect(func() -> void: _asked = {})
@@ -107,17 +119,18 @@ func _lists_of(subject: Object) -> Dictionary:
 	var all: Array = [subject]
 	var bridge: ForbocBridge = agent._bridge() if agent else subject as ForbocBridge
 	if agent:
-		all.append_array(agent.actions)
-		all.append_array(agent.laws)
+		for list: Array in [agent.actions, agent.laws, agent.feelings, agent.lore, agent.barks]:
+			all.append_array(list)
 	if bridge:
 		all.append_array(bridge.rules)
-	var lists := {
-		"actions": all.filter(func(each: Object) -> bool: return each is ForbocAction),
-		"laws": all.filter(func(each: Object) -> bool: return each is ForbocLaw),
-		"rules": all.filter(func(each: Object) -> bool: return each is ForbocRule),
-	}
+	var lists := {}
 	var ours: bool = agent or bridge or subject is ForbocPersona
-	return lists if ours or lists.actions or lists.laws or lists.rules else {}
+	for key in kinds():
+		lists[key] = all.filter(
+			func(each: Object) -> bool: return is_instance_of(each, kinds()[key])
+		)
+		ours = ours or not lists[key].is_empty()
+	return lists if ours else {}
 
 
 func _on_reviewed(call: Core.Call, lists: Dictionary) -> void:

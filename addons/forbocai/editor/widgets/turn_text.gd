@@ -12,9 +12,23 @@ static func outcome(turn: Dictionary) -> PackedStringArray:
 	var words: String = thought.action.type if thought.get("action") else ""
 	if turn.get("error"):
 		return [("%s, %s" % [words, turn.error]).trim_prefix(", "), "error"]
+	if thought.get("deflected"):
+		return ["Deflected", "warning"]
+	if thought.get("bark"):
+		return ["Bark", "dim"]
 	if verdict and not verdict.valid:
 		return ["Refused " + verdict.action.type, "warning"]
 	return [words, "dim" if words in ["SPEAK", "IDLE"] else "success"]
+
+
+## Returns what kind of memory [param memory] is, in a few words.
+static func origin(memory: Dictionary) -> String:
+	var words: String = memory.type
+	if memory.type == "hearsay" and memory.metadata.has("sourceName"):
+		words += " from %s" % memory.metadata.sourceName
+	if memory.metadata.get("secrets"):
+		words += ", secret"
+	return words + (", pinned" if memory.pinned else "")
 
 
 ## With [param whole] off, only the decision is shown.
@@ -40,12 +54,16 @@ func _write(whole: bool) -> void:
 		_entry("Reply", _turn.get("dialogue", ""))
 	_write_decision(thought)
 	if whole:
+		_entry("Bark", thought.bark)
+		_entry("Aim", thought.aim)
+		_entry("Inner monologue", thought.monologue)
 		_entry("State changes", _pairs(thought.stateChanges, " = "))
 		if thought.memories:
 			put("\nRecalled", "accent", "bold")
 		for memory: Dictionary in thought.memories:
 			put("\n%.2f  " % memory.score, "dim")
 			put(memory.text)
+			put("  " + origin(memory) if memory.type in ["lore", "hearsay"] else "", "dim")
 		_entry(
 			"Raw output", thought.rawOutput if _turn.get("done") else _turn.get("raw", ""), "source"
 		)
@@ -53,6 +71,8 @@ func _write(whole: bool) -> void:
 
 
 func _write_decision(thought: Dictionary) -> void:
+	_entry("Deflected because", thought.deflected)
+	_entry("Felt", ", ".join(thought.feelings))
 	var verdict: Variant = thought.verdict
 	if verdict:
 		_entry(
