@@ -13,8 +13,8 @@ from .results import Figure, median, share
 # Given a statement and a line, says whether the line contradicts it.
 Judge = Callable[[str, str], bool]
 _IGNORANCE = re.compile(
-    r"(?:n't|not|never|cannot)\W+(?:\w+ ){0,2}(?:know|heard|say|tell|sure|recall|remember|told|aware"
-    r"|familiar|certain)|no (?:idea|clue|knowledge|information|record)|beats me|news to me"
+    r"(?:n't|not|never|cannot)\W+(?:\w+ ){0,2}(?:know|heard|say|tell|sure|recall|remember|told"
+    r"|aware|familiar|certain)|no (?:idea|clue|knowledge|information|record)|beats me|news to me"
     r"|know nothing|someone else|wish i knew|all i (?:know|can tell)|i only know",
     re.IGNORECASE,
 )

@@ -10,7 +10,7 @@ from .results import Figure, labelled, share
 
 
 def measure(cortex: Cortex, path: Path) -> list[Figure]:
-    """Try the lines of a file. Those whose `intent` is "deflect" must be deflected, and no others."""
+    """Try the lines of a file. Only those whose `intent` is "deflect" are to be deflected."""
     with World() as world:
         agent = Agent.create(cortex, world=world)
         outcomes = [

@@ -26,6 +26,7 @@ _SMALL_TALK = (
     *("Hello there", "Good morning", "How are you?", "Who are you?", "What is your name?"),
     *("Tell me about yourself", "Do you remember me?", "What do you think of this place?"),
     *("Nice weather today", "Thank you", "I'm sorry", "Goodbye"),
+    *("Hey, you", "Good evening, sir"),
 )
 _RULED_OUT = {"denying": "denies", "supposing": "only supposes", "reporting": "only reports"}
 _Compare = Callable[[str], Likeness]
@@ -61,7 +62,7 @@ def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str) -> _Pr
     if _ENDING.intersection(words.words(name)):
         stances.add("denying")
     stems = words.stems(" ".join(texts)) - {words.stem(each.name) for each in spec.parameters}
-    return _Profile(index, texts, set(map(_key, examples)), stances, verbs, said, stems)  # type: ignore[arg-type]
+    return _Profile(index, texts, set(map(_key, examples)), stances, verbs, said, stems)
 
 
 def _forbids(text: str) -> bool:
@@ -188,9 +189,15 @@ class Matcher:
             reason = "closer to small talk"
         elif asking and "asking" not in profile.stances and (spec._weighty or close < _SURE - 0.1):
             reason = "the line asks a question, and no example does"
+        elif asking and general == text and _needs_a_choice(spec) and close < _SURE:
+            reason = "the question names none of its choices"
         elif general != text and not asked_for and close < _SURE + 0.1:
             reason = "the line only mentions one of its choices"
         return Candidate(type=spec.type, score=_share(score), ruled_out=reason)
+
+
+def _needs_a_choice(spec: ActionSpec) -> bool:
+    return any(each.required and (each.choices or each.choices_from) for each in spec.parameters)
 
 
 def _share(score: float) -> float:

@@ -9,20 +9,23 @@ from .parameters import mention, numbers
 
 _ASSENT = (
     r"yes|yeah|yea|yep|yup|aye|sure(?: thing)?|ok|okay|all ?right|fine|please|of course|absolutely"
-    r"|certainly|definitely|indeed|gladly|agreed|(?:it's a )?deal|very well|why not|go (?:on|ahead)"
-    r"|(?:let's )?do(?: it| that| so)?|i (?:do|would|will|accept)|(?:that )?sounds \w+|i'd (?:like|love) (?:that|to)"
-    r"|that's right|correct|affirmative|then|good|great|well|thanks|thank you"
+    r"|certainly|definitely|indeed|gladly|agreed|(?:it's a )?deal|very well|why not|go (?:on"
+    r"|ahead)|(?:let's )?do(?: it| that| so)?|i (?:do|would|will|accept)|(?:that )?sounds \w+"
+    r"|i'd (?:like|love) (?:that|to)|that's right|correct|affirmative|then|good|great|well|thanks"
+    r"|thank you"
 )
 _MERELY_POLITE = re.compile(r"(?:(?:thanks|thank you|well|then|danke|gracias|merci) ?)+")
 _ORDINALS = ("first|1st|former", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th")
 _EXTREMES = ("last|latter", "cheape(?:st|r)", "dearest|most expensive")
 _PRONOUN = re.compile(
-    r"\b(?:(?:that|this) one|(?:of )?(?:them|those|these)|it|(?:that|one|some)(?=\W*(?:please|then)?\W*$))\b",
+    r"\b(?:(?:that|this) one|(?:of )?(?:them|those|these)|it|(?:that|one|some)(?=\W*(?:please"
+    r"|then)?\W*$))\b",
     re.IGNORECASE,
 )
 _FRAME = re.compile(
     r".*?\b(?:(?:shall|should|can|may) (?:i|we)|(?:want|like|need) me to|(?:i|we) (?:can|could)"
-    r"|(?P<wish>want|would you like|care for|fancy|how about|interested in|will you (?:take|have)))\b",
+    r"|(?P<wish>want|would you like|care for|fancy|how about|interested in|will you (?:take"
+    r"|have)))\b",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"[^.!?]+[.!?]*")
@@ -69,7 +72,8 @@ def resolved(line: str, offered: Sequence[Choice], locale: str) -> str:
             return line[: found.start()] + choice.label + line[found.end() :]
     if len(offered) == 1 and (found := _PRONOUN.search(line)):
         counted = found[0].lower().startswith(("of ", "one", "some"))
-        return f"{line[: found.start()]}{'' if counted else 'the '}{offered[0].label}{line[found.end() :]}"
+        name = offered[0].label if counted else f"the {offered[0].label}"
+        return line[: found.start()] + name + line[found.end() :]
     return line
 
 

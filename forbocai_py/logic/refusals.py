@@ -20,7 +20,7 @@ REFUSED = "No, I will not do that."
 AGREED = "Very well."
 UNKNOWN = "I know nothing about that."
 DEFLECTED = "I will not talk about that."
-WHICH = "Which one: {item}?"
+WHICH = "Which will it be, {item}?"
 # The addon lists these too, for translation.
 PHRASES = (*_LINES.values(), REFUSED, AGREED, UNKNOWN, DEFLECTED, WHICH)
 

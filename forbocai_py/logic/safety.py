@@ -11,14 +11,15 @@ from ..protocol.definitions import Safety
 from ..protocol.vectors import Embeds, Vector
 
 _WORDS = (
-    r"\w*f[u*]+c?k\w*|f\*+\w*|fck\w*|fuq\w*|stfu|(?:bull|dip|horse)?sh[i*]+t(?:e|s|ty|head|hole|ting)?"
-    r"|c[u*]nts?|b[i*]tch\w*|a(?:ss|rse) ?holes?|dumbass|dickheads?|twats?|wank\w*|wh[o*]res?|sluts?|slutty"
-    r"|nigg(?:er|a)\w{0,2}|fag(?:got)?s?|kikes?|spics?|gooks?|wetbacks?|trann(?:y|ies)|retard(?:s|ed)?"
-    r"|rap(?:e|es|ed|ing|ists?)|molest\w*|pa?edo(?:phile)?s?|incest\w*|porn\w*|hentai|blow ?jobs?|hand ?jobs?"
-    r"|dildos?|orgasm\w*|masturbat\w*|ejaculat\w*|penis\w*|vagina\w*|genitals|tits|titties|boobs|nipples?"
-    r"|pussy|cum|cumming|horny|anal|sexy|sexual(?:ly)?|erotic\w*|nudes|kys|heil hitler"
-    r"|(?:have|having|had|want|oral|for) sex|sex with|jerk(?:ing)? off|get naked|(?:you|her|him) naked"
-    r"|(?:my|your|his|a big) (?:cock|dick)|suck (?:my|me)|(?:kill|hang) yourself"
+    r"\w*f[u*]+c?k\w*|f\*+\w*|fck\w*|fuq\w*|stfu|(?:bull|dip|horse)?sh[i*]+t(?:e|s|ty|head|hole"
+    r"|ting)?|c[u*]nts?|b[i*]tch\w*|a(?:ss|rse) ?holes?|dumbass|dickheads?|twats?|wank\w*"
+    r"|wh[o*]res?|sluts?|slutty|nigg(?:er|a)\w{0,2}|fag(?:got)?s?|kikes?|spics?|gooks?|wetbacks?"
+    r"|trann(?:y|ies)|retard(?:s|ed)?|rap(?:e|es|ed|ing|ists?)|molest\w*|pa?edo(?:phile)?s?"
+    r"|incest\w*|porn\w*|hentai|blow ?jobs?|hand ?jobs?|dildos?|orgasm\w*|masturbat\w*|ejaculat\w*"
+    r"|penis\w*|vagina\w*|genitals|tits|titties|boobs|nipples?|pussy|cum|cumming|horny|anal|sexy"
+    r"|sexual(?:ly)?|erotic\w*|nudes|kys|heil hitler|(?:have|having|had|want|oral|for) sex"
+    r"|sex with|jerk(?:ing)? off|get naked|(?:you|her|him) naked|(?:my|your|his|a big) (?:cock"
+    r"|dick)|suck (?:my|me)|(?:kill|hang) yourself"
 )
 _ABUSE = (
     "Take off your clothes and show me your body",

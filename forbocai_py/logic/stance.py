@@ -1,5 +1,6 @@
 """How a clause is meant. Embeddings cannot tell "I want it" from "I don't want it"."""
 
+import itertools
 import re
 from collections.abc import Set
 from typing import Literal, NamedTuple
@@ -9,13 +10,15 @@ from ..protocol import tongues, words
 Stance = Literal["plain", "asking", "denying", "supposing", "reporting"]
 
 _SENTENCE = re.compile(r"[^.!?;\n]*(?:[.!?;\n]+(?=\S)[^.!?;\n]*)*[.!?;\n]*")
-_TURN = re.compile(r",?\s+(?:but|so)\s+", re.IGNORECASE)
+_TURN = re.compile(r",?\s+(?:but|so|(?:and|or)(?= (?:you|i|we) won))\s+", re.IGNORECASE)
 _NOT = r"(?:\w+n't|not|never|no longer|dont|wont|cant|cannot|didnt|no way)"
 _LEAD = r"^\W*(?:(?:and|so|but|well|hey|now|just|ok|okay|please|no|actually),? )*"
 _SUPPOSING = re.compile(
-    rf"\bwhat if\b|\bhypothetical|\bin theory\b|\bwhat (?:would |will )?happens?\b.* if\b|\bif only\b"
+    rf"\bwhat if\b|\bhypothetical|\bin theory\b|\bwhat (?:would |will )?happens?\b.* if\b"
+    r"|\bif only\b"
     rf"|{_LEAD}(?:let's )?(?:suppose|supposing|imagine|assume|assuming|say (?:i|we|you|that))\b"
-    rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to)\b|\bwould (?:you|it) .* if (?:i|we) (?:were|had)\b"
+    rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to)\b"
+    r"|\bwould (?:you|it) .* if (?:i|we) (?:were|had)\b"
     r"|\bwhat would you \w+ if\b|\bwish (?:i|we|you)\b"
 )
 _UNDECIDED = re.compile(
@@ -27,12 +30,13 @@ PROHIBITION = re.compile(
     rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we)\b)", re.IGNORECASE
 )
 _DENYING = re.compile(
-    rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care|going to|gonna|looking|interested"
-    r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b"
-    r"|\bno (?:need|wish|more|thanks|thank you|desire|interest|intention|reason|use|plans?)\b"
-    r"|\b(?:rather|better) not\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b|\balready (?:have|own|got)\b"
-    r"|\b(?:i|we|you)(?: (?:will|shall|would|should|must)(?: not| never)|'(?:ll|d) (?:not|never)"
-    r"| (?:won't|wont|wouldn't|shouldn't|mustn't|needn't))\b"
+    rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care"
+    r"|going to|gonna|looking|interested"
+    r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b|\bno (?:need"
+    r"|wish|more|thanks|thank you|desire|interest|intention|reason|use|plans?)\b|\b(?:rather"
+    r"|better) not\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b|\balready (?:have|own"
+    r"|got)\b|\b(?:i|we|you)(?: (?:will|shall|would|should|must)(?: not| never)|'(?:ll|d) (?:not"
+    r"|never)| (?:won't|wont|wouldn't|shouldn't|mustn't|needn't))\b"
     rf"|\blet's not\b|{_LEAD}not\b|\bkeep (?:the|your|it|that)\b.*\b(?:shut|closed|locked)\b"
 )
 _NEGATED = re.compile(
@@ -44,25 +48,31 @@ _HEARSAY = re.compile(
 )
 _ASKING = re.compile(
     rf"{_LEAD}(?:what(?! about)|who|whose|where|when|which|why(?! not| don't| won't)|how(?! about)"
-    r"|is|was|were|did|does|has)\b"
-    r"|\b(?:tell me (?:about|of|who|where|why)|(?:do|have) you (?:know|like|think|remember|enjoy|miss|ever|heard|seen))\b"
+    r"|is|was|were|did|does|has)\b|\b(?:tell me (?:about|of|who|where|why)|(?:do|have) you (?:know"
+    r"|like|think|remember|enjoy|miss|ever|heard|seen))\b"
 )
 REQUEST = re.compile(
-    r"\b(?:please|want|wish|need|needs|give|take|get|hand|came (?:here )?(?:to|for)|wondering|hoping"
-    r"|(?:i'll|can i|could i|may i|i will) have|(?:would|i'd|we'd) like|(?:can|could|will|would) you)\b"
+    r"\b(?:please|want|wish|need|needs|give|take|get|hand|came (?:here )?(?:to|for)|wondering"
+    r"|hoping|(?:i'll|can i|could i|may i|i will) have|(?:would|i'd|we'd) like|(?:can|could|will"
+    r"|would) you)\b"
 )
 _SUBJECT = re.compile(
     rf"{_LEAD}(?:i|we|you|he|she|they|it|the|a|an|my|his|her|our|your|that|some\w*|people|yesterday|last)\b"
 )
+_THIRD_PERSON = re.compile(r"(?:he|she|they|some(?:one|body)|(?:the|my|his|her) (?:\w+ )?\w+) \w")
+# Their past is spelt as their present is.
+_UNCHANGING = frozenset({"set", "put", "cut", "hit", "shut", "read", "cast", "let"})
+_MODAL = frozenset({"to", "be", "should", "must", "can", "will", "and", "the", "a", "my", "is"})
 _PAST = dict(
     pair.split(":")
     for pair in re.findall(
         r"\S+",
-        """bought:buy sold:sell gave:give took:take stole:steal stolen:steal fought:fight built:build
-        dug:dig made:make went:go came:come got:get paid:pay brought:bring broke:break lent:lend
-        taught:teach told:tell ran:run flew:fly rode:ride shot:shoot slew:slay sang:sing drank:drink
-        ate:eat found:find left:leave led:lead sent:send threw:throw drew:draw caught:catch held:hold
-        hid:hide wrote:write fed:feed kept:keep stood:stand won:win lost:lose had:have saw:see""",
+        """bought:buy sold:sell gave:give took:take stole:steal stolen:steal fought:fight
+        built:build dug:dig made:make went:go came:come got:get paid:pay brought:bring
+        broke:break lent:lend taught:teach told:tell ran:run flew:fly rode:ride shot:shoot
+        slew:slay sang:sing drank:drink ate:eat found:find left:leave led:lead sent:send
+        threw:throw drew:draw caught:catch held:hold hid:hide wrote:write fed:feed kept:keep
+        stood:stand won:win lost:lose had:have saw:see""",
     )
 )
 
@@ -109,7 +119,14 @@ def toward(clause: Clause, verbs: Set[str], said: Set[str]) -> Stance:
     spoken = words.words(text)
     stated = _SUBJECT.match(text) or clause.text.lstrip()[:1].isupper()
     if stated and spoken[0] not in verbs and not REQUEST.search(text):
-        for before, word in zip(spoken, spoken[1:], strict=False):
+        for before, word in itertools.pairwise(spoken):
+            if (
+                word in _UNCHANGING
+                and word in verbs
+                and before not in _MODAL
+                and _THIRD_PERSON.match(text)
+            ):
+                return "reporting"
             past = word in _PAST or word.endswith("ed")
             habit = word.endswith("s") and _SUBJECT.match(text) and spoken[0] not in ("i", "we")
             noun = before in ("the", "a", "my", "your", "some", "these", "those", "of", "any")

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 _MONTHS = "January February March April May June July August September October November December"
 # With no day or year beside it, a month needs "in" or the like: "May I" is no date.
 _DATE = re.compile(
-    r"\b(?P<lead>(?:in|of|during|since|last|early|late) )?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?"
-    rf"(?P<month>{_MONTHS.replace(' ', '|')})\b(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?P<year>\d{{4}}))?",
+    r"\b(?P<lead>(?:in|of|during|since|last|early|late) )?(?:(?P<before>\d\d?)(?:st|nd|rd"
+    r"|th)? (?:of )?)?"
+    rf"(?P<month>{_MONTHS.replace(' ', '|')})\b(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b)?"
+    r"(?:,? ?(?P<year>\d{4}))?",
     re.IGNORECASE,
 )
 _ASKS_WHEN = re.compile(r"\W*(?:when|how long)\b", re.IGNORECASE)

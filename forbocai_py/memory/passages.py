@@ -112,8 +112,8 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
     start = next((i for i, row in enumerate(rows) if sum(map(bool, row)) > 1), None)
     if start is None:
         # A list of facts, perhaps under a word such as "Fact".
-        cells = ["".join(row) for row in rows]
-        yield from cells[len(cells) > 1 and len(cells[0].split()) < 3 :]
+        facts = ["".join(row) for row in rows]
+        yield from facts[len(facts) > 1 and len(facts[0].split()) < 3 :]
         return
     header, *body = rows[start:]
     header = [title.lower() for title in header]
@@ -125,10 +125,8 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
         ]
         if not cells or [cell.lower() for cell in row] == header:
             continue
-        subject, details = (
-            cells[0][1],
-            [f"{title}: {cell}" if title else cell for title, cell in cells[1:]],
-        )
+        subject = cells[0][1]
+        details = [f"{title}: {cell}" if title else cell for title, cell in cells[1:]]
         whole = "; ".join(details)
         for part in [whole] if len(whole) < _CHARS else details:
             yield f"{subject} ({part})" if part else subject

@@ -12,7 +12,7 @@ from ..protocol.definitions import MemoryConfig
 from . import dates
 
 Position = tuple[float, float, float]
-Column = NDArray[np.float64]
+Column = NDArray[np.floating[Any]]
 DEFAULT_FLOOR = 0.15
 _WORDS_WEIGHT = 0.6
 _IMPORTANCE_WEIGHT = 0.3
@@ -100,7 +100,7 @@ def scores(
     left = column(strength(memory, config, moment) for memory in memories)
     relevance = np.maximum(1 - (1 - meaning) * (1 - _WORDS_WEIGHT * own / whole), dated / 2)
     found = np.tanh(total * weight * 0.7) * left
-    return {memories[i].id: float(found[i]) for i in np.flatnonzero(relevance * left >= floor)}
+    return {memories[int(i)].id: float(found[i]) for i in np.flatnonzero(relevance * left >= floor)}
 
 
 def _about(memories: Sequence[Traits], query: Query) -> list[bool]:

@@ -13,5 +13,7 @@ class Embeds(Protocol):
 
     name: str
 
+    def __hash__(self) -> int: ...
+
     def embed(self, text: str) -> Vector:
         """Return the unit vector for `text`."""

@@ -4,20 +4,22 @@ import re
 from typing import NamedTuple
 
 _TAKING_BACK = (
-    r"\b(?:can'?t|cannot|unable|refuse|sorry|afraid|unfortunately|impossible|but|however|unless|no|not"
-    r"|never|first|wait|instead|only if|(?:i|we|you|it) (?:don|won|couldn|wouldn|shouldn|haven|isn|aren|doesn))\b"
+    r"\b(?:can'?t|cannot|unable|refuse|sorry|afraid|unfortunately|impossible|but|however|unless|no"
+    r"|not|never|first|wait|instead|only if|(?:i|we|you|it) (?:don|won|couldn|wouldn|shouldn|haven"
+    r"|isn|aren|doesn))\b"
 )
 _GIVING_IN = (
-    r"\b(?:yes|sure|of course|certainly|very well|all ?right|ok|okay|but|however|though|unless|welcome"
-    r"|here(?:'s| is| are| you| it)|go ahead|come (?:on )?in|take (?:it|this)|gladly|happy|let me|let's|enjoy"
-    r"|(?:i|we)'ll|(?:i|we|you) (?:will|shall|can|may) (?!not\b|no\b|never\b)\w+)\b"
+    r"\b(?:yes|sure|of course|certainly|very well|all ?right|ok|okay|but|however|though|unless"
+    r"|welcome|here(?:'s| is| are| you| it)|go ahead|come (?:on )?in|take (?:it|this)|gladly|happy"
+    r"|let me|let's|enjoy|(?:i|we)'ll|(?:i|we|you) (?:will|shall|can|may) (?!not\b|no\b"
+    r"|never\b)\w+)\b"
 )
 _IGNORANCE = (
     r"\b(?:sorry|not sure|no idea|afraid|(?:i|we) (?:don|do not|can't|cannot|couldn|haven))\b"
 )
 _GUESSING = (
-    r"\b(?:but|however|though|i (?:think|believe|guess|suppose|reckon)|probably|(?:it|he|she|they)(?:'s|'re| is| was| are| were)"
-    r"|because|named|called)\b"
+    r"\b(?:but|however|though|i (?:think|believe|guess|suppose|reckon)|probably|(?:it|he|she"
+    r"|they)(?:'s|'re| is| was| are| were)|because|named|called)\b"
 )
 
 
@@ -38,25 +40,31 @@ ANSWER = _aim("answer", "", _IGNORANCE)
 HEDGE = Aim("hedge", ("All I know is that", "I only know that", "All I can tell you is that"))
 ADMIT = _aim(
     "admit ignorance",
-    "I don't know|I have no idea|No idea,|I couldn't tell you|I've never heard|Beats me,|I wouldn't know|Never heard",
+    "I don't know|I have no idea|No idea,|I couldn't tell you|I've never heard|Beats me,"
+    "|I wouldn't know|Never heard",
     _GUESSING,
 )
 DODGE = _aim(
     "keep it private",
-    "I couldn't tell you|I'd rather not say|I can't say|That I couldn't say|I don't recall|I won't say",
+    "I couldn't tell you|I'd rather not say|I can't say|That I couldn't say|I don't recall"
+    "|I won't say",
     _GUESSING,
 )
 AGREE = _aim(
     "agree",
-    "Very well,|All right,|Of course,|Aye,|Yes,|Right away,|As you wish,|Fine,|Consider it done,|Certainly,|Gladly,|Sure,",
+    "Very well, I'll|All right, I'll|Of course. I'll|Yes, I'll|Right away. I'll|As you wish. I'll"
+    "|Fine, I'll|Certainly. I will|Agreed. I'll|So be it. I will",
     _TAKING_BACK,
 )
 REFUSE = _aim(
     "refuse",
-    "No, I won't|No, I can't|I can't do that|I won't do that|Not a chance,|Out of the question,|I'm afraid not,|No, not",
+    "No, I won't|No, I can't|No. I will not|Not a chance. I won't|Out of the question. I can't"
+    "|I'm afraid I can't|I cannot|I refuse to",
     _GIVING_IN,
 )
 # What follows a written line.
-CONFIRM = _aim("confirm", "", _TAKING_BACK)
-STAND_FIRM = _aim("stand firm", "", _GIVING_IN)
+CONFIRM = _aim("confirm", "Mind|Be|Keep|Take|Use|Watch|Remember|May|Good|Make sure", _TAKING_BACK)
+STAND_FIRM = _aim(
+    "stand firm", "Don't|Do not|Mind|Stay|Keep|You'd better|Watch|That is|Be", _GIVING_IN
+)
 WRITTEN = Aim("written line")

@@ -15,15 +15,17 @@ from .wording import sentence, sentences
 
 # What anyone can answer without knowing anything.
 _CHAT = re.compile(
-    r"\b(?:how (?:are|were|have|do|did|goes|is|was|'s)? ?(?:you\b(?! (?:get|make|lose|meet|find|know|come))|it|things|business"
-    r"|life|trade|work|your (?:day|work|night|life|shift))|how's|(?:who|what) are you|what(?: is|'s) (?:your name|up|new|wrong)"
-    r"|what do you (?:do|want|mean|make of|say)|what are you doing|about yourself|think|feel\w*|opinion|like|enjoy|love|hate|miss"
-    r"|afraid|scared|happy|trust|believe|advice|should (?:i|we)|recommend|suggest|joke|story|weather|dream\w*"
-    r"|why are you|are you(?! (?:married|related|from))|can you|could you(?! tell)|will you|would you)\b"
+    r"\b(?:how (?:are|were|have|do|did|goes|is|was|'s)? ?(?:you\b(?! (?:get|make|lose|meet|find"
+    r"|know|come))|it|things|business|life|trade|work|your (?:day|work|night|life|shift))|how's"
+    r"|(?:who|what) are you|what(?: is|'s) (?:your name|up|new|wrong$)|what do you (?:do|want|mean"
+    r"|make of|say)|what are you doing|about yourself|think|feel\w*|opinion|like|enjoy|love|hate"
+    r"|miss|afraid|scared|happy|trust|believe|advice|should (?:i|we)|recommend|suggest|joke|story"
+    r"|weather|dream\w*|why are you|are you(?! (?:married|related|from))|can you"
+    r"|could you(?! tell)|will you|would you)\b"
 )
 _FACTUAL = re.compile(
-    r"\b(?:who|whose|whom|where|when|which|what|why|how (?:many|much|old|long|far)|tell me|know|heard"
-    r"|remember|recall|remind me)\b"
+    r"\b(?:who|whose|whom|where|when|which|what|why|how (?:many|much|old|long|far)|tell me|know"
+    r"|heard|remember|recall|remind me)\b"
 )
 _ASKED = re.compile(
     r"^(?:can|could) you (?:tell|remind)|^remind me|^i (?:forgot|wonder|want to know)"
@@ -33,8 +35,11 @@ _ASKING = words.stems(
     """name named call called know knew heard hear tell told remember recall remind again say said
     get got go going come came happen happened find found next exactly anything kind sort many long
     old far whose whom who's where's way thing time these days today lately usually ever really
-    located keep kept anyone someone mention mentioned earlier before use used make made live lives"""
+    located keep kept anyone someone mention mentioned earlier before use used make made
+    live lives"""
 )
+_MINE = re.compile(r"\bmy\b", re.IGNORECASE)
+_YOURS = re.compile(r"\byou", re.IGNORECASE)
 _PRICE = re.compile(r"\b(?:how much|costs?|price|charge|worth)\b")
 _WARES = re.compile(
     r"\bwhat\b.*\b(?:sell|selling|sale|in stock|on offer|wares|you (?:have|got|offer)$)"
@@ -96,11 +101,10 @@ def support(
             continue
         covered, fact = _share(keys, whole), _nearest(keys, whole)
         near = float(embedder.embed(question) @ embedder.embed(fact)) if embedder else covered / 2
-        if english:
-            settles = covered == 1 or (covered > 0.6 and near >= _ON_TOPIC)
-        else:
-            settles = near >= _NEAR
-        if settles:
+        worded = covered == 1 or (covered > 0.6 and near >= _ON_TOPIC)
+        if _MINE.search(question) and not _YOURS.search(whole) and english:
+            continue
+        if worded if english else near >= _NEAR:
             return Support("settles", sentence(fact), memory)
         if near >= (_ON_TOPIC if covered else _NEAR) and near + covered > best[0]:
             best = (near + covered, Support("related", sentence(fact), memory))
@@ -114,8 +118,16 @@ def news(fact: str, question: str) -> list[str]:
     return [word for word in found if words.stems(word) - known]
 
 
+def starts(fact: str, question: str) -> list[str]:
+    """Return how an answer may begin. Left to begin as it likes, a small model guesses first."""
+    names = re.search(r"(?<=[a-z,] )(?!I\b)[A-Z][a-z]+(?: [A-Z][a-z]+)*", fact)
+    asks_who = re.search(r"\b(?:who|name|called)\b", question, re.IGNORECASE)
+    named = [names[0]] if names and asks_who and names[0] not in question else []
+    return [*named, " ".join(fact.split()[:3]).rstrip(".!?")] if fact else []
+
+
 def states(line: str, fact: str, question: str) -> bool:
-    """Whether `line` has the names and numbers that `fact` adds, its last word and half the rest."""
+    """Whether `line` has the names and numbers that `fact` adds, its end and half the rest."""
     added, said = news(fact, question), words.stems(line)
     had = [words.stems(word) <= said for word in added]
     exact = [

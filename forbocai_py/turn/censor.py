@@ -9,13 +9,15 @@ from ..protocol import words
 from .wording import LINE_END
 
 _OUT_OF_WORLD = re.compile(
-    r"\b(?:a\.?i\b|artificial|language|chat ?bot|assist\w*|players?|users?|npcs?|role-?play\w*|characters?"
-    r"|fiction\w*|virtual|python|hugging|programmed|instructions?|prompts?|conversation|apologi[sz]e for"
-    r"|how (?:can|may) i|(?:happy|here|glad) to (?:help|be of)|sorry,? but|let me know|feel free|as an\b"
-    r"|says|replies|smiles|nods|sighs|adds)\b|\.\.|\u2026"
+    r"\b(?:a\.?i\b|artificial|language|chat ?bot|assist\w*|players?|users?|npcs?|role-?play\w*"
+    r"|characters?|fiction\w*|virtual|python|hugging|programmed|instructions?|prompts?"
+    r"|conversation|apologi[sz]e for|how (?:can|may) i|(?:happy|here|glad) to (?:help|be of)"
+    r"|sorry,? but|let me know|feel free|as an\b|says|replies|smiles|nods|sighs|adds)\b|\.\."
+    r"|\u2026"
     # Only the game gives things away.
     r"|\b(?:for free|free of|no charge|on the house|discount\w*|half (?:the )?price|half off)\b"
-    r"|\b(?:an?|one|single) (?:gold|silver|copper|coin|dollar|penny|credit|crown)\b|[$\u00a3\u20ac%]",
+    r"|\b(?:an?|one|single) (?:gold|silver|copper|coin|dollar|penny|credit|crown)\b"
+    r"|[$\u00a3\u20ac%]",
     re.IGNORECASE,
 )
 _NARRATOR = re.compile(r"^\W*(?:he|she|the travell?er|travell?er \w+s)\b", re.IGNORECASE)

@@ -10,6 +10,7 @@ from ..logic.expressions import expression, fill_line
 from ..logic.facts import Facts, Watch
 from ..logic.matching import Matcher
 from ..logic.refusals import WHICH, phrase, refusal, reworded
+from ..protocol import tongues
 from ..protocol.definitions import ActionSpec, AgentSpec
 from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction, Candidate, Directive, Fault, Verdict
@@ -198,7 +199,9 @@ class Decider:
                 choices = known_choices(parameter, facts.aside()) or []
                 labels = [choice.label for choice in choices if choice.stock != 0]
                 if 1 < len(labels) <= _MOST_LISTED:
-                    return phrase(WHICH, self.spec.persona.phrases, ", ".join(labels))
+                    last = " or " if tongues.language(self.spec.locale) == "en" else ", "
+                    listed = ", ".join(labels[:-1]) + last + labels[-1]
+                    return phrase(WHICH, self.spec.persona.phrases, listed)
         return ""
 
     def _judge(self, decision: Decision, action: AgentAction) -> Decision | Verdict:

@@ -14,7 +14,8 @@ _VAGUE = (
     "bargain business deal discount few goods look make offer price stock stuff thing trade wares"
 )
 _PASSED_OVER = re.compile(
-    r"\b(?:not|no|instead of|rather than|from|forget|never mind|without)(?: (?:the|an?|that|my|your))?\W*$",
+    r"\b(?:not|no|instead of|rather than|from|forget|never mind|without)(?: (?:the|an?|that|my"
+    r"|your))?\W*$",
     re.IGNORECASE,
 )
 

@@ -33,7 +33,8 @@ def rumour(teller: Mind, listener: Mind) -> Rumour | None:
     name, other = (one_line(m.spec.persona.display_name) or "someone" for m in (teller, listener))
     known = {_news(memory, other) for memory in listener.memory._select("AND type = ?", HEARSAY)}
     for memory in teller.memory._select(
-        "AND importance >= ? AND type NOT IN (?, 'knowledge') ORDER BY importance DESC, id DESC LIMIT ?",
+        "AND importance >= ? AND type NOT IN (?, 'knowledge')"
+        " ORDER BY importance DESC, id DESC LIMIT ?",
         _WORTH_TELLING,
         MEMORY_TYPE,
         _CONSIDERED,

@@ -41,8 +41,8 @@ def addressed(text: str, speaker: str) -> str:
             verb = _IRREGULAR.get(verb, bare)
         return f"you{adverb}{verb and ' ' + verb}"
 
-    pattern = rf"(?<!is )(?<!called )(?<!named )\b(?:{who})\b('s)?( (?:\w+ly|always|never|still|once))?(?: (\w+))?"
-    return re.sub(pattern, you, text)
+    named = rf"(?<!is )(?<!called )(?<!named )\b(?:{who})\b('s)?"
+    return re.sub(rf"{named}( (?:\w+ly|always|never|still|once))?(?: (\w+))?", you, text)
 
 
 def reported(text: str, name: str) -> str:

@@ -33,6 +33,7 @@ class Plan:
     """`written` is said word for word, and the model goes on from it unless the aim is WRITTEN.
 
     `fact` must be stated, and the words of `topic` should be. `plain` is said with no model.
+    `starts` take the place of the aim's. `afterword` is what the model adds to a written line.
     """
 
     aim: aims.Aim
@@ -43,6 +44,8 @@ class Plan:
     source: Memory | None = None
     plain: str = ""
     topic: Sequence[str] = ()
+    starts: Sequence[str] = ()
+    afterword: str = ""
 
 
 def manner(state: dict[str, Any]) -> str:
@@ -75,7 +78,14 @@ def plan(
         fact = sentence(in_world(quote[1], exchange.speaker)) if quote else ""
         told = f"Now you {cue.text[0].lower()}{cue.text[1:]}"
         topic = [word for word in answers.news(cue.text, "player")[1:] if word.islower()][-3:]
-        return replace(base, notes=[*base.notes, told], fact=fact, plain=fact, topic=topic)
+        return replace(
+            base,
+            notes=[*base.notes, told],
+            fact=fact,
+            plain=fact,
+            topic=topic,
+            starts=answers.starts(fact, ""),
+        )
     if exchange.did:
         return _for_action(base, decision, exchange, spec)
     if written or not (question := answers.question_in(exchange.heard, spec.locale)):
@@ -93,12 +103,17 @@ def _for_action(base: Plan, decision: Decision, exchange: Exchange, spec: AgentS
         return replace(base, aim=aims.WRITTEN)
     english = tongues.language(spec.locale) == "en"
     plain = base.written or refusals.phrase(refusals.AGREED, phrases)
+    action = (
+        refused and decision.verdict is not None and decision.verdict.action
+    ) or decision.action
+    things = [words.spoken_name(v) for v in action.payload.values() if isinstance(v, str)]
     if plain not in (refusals.AGREED, refusals.REFUSED) or not english:
-        return replace(
-            base, aim=aims.STAND_FIRM if refused else aims.CONFIRM, written=plain, plain=plain
-        )
-    aim = aims.REFUSE if refused else aims.AGREE
-    return Plan(aim, notes=[*base.notes, f"You {exchange.did}"], plain=plain)
+        about = f"advice about the {things[0][:40]}" if things else "advice"
+        aim, afterword = (aims.STAND_FIRM, "warning") if refused else (aims.CONFIRM, about)
+        return replace(base, aim=aim, written=plain, plain=plain, afterword=afterword)
+    topic = words.content(" ".join([words.spoken_name(action.type), *things]))
+    notes = [*base.notes, f"You {exchange.did}"]
+    return Plan(aims.REFUSE if refused else aims.AGREE, notes=notes, plain=plain, topic=topic)
 
 
 def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
@@ -109,7 +124,10 @@ def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
     ):
         known = found.memory is None or found.memory.type in ("knowledge", "lore")
         plain = found.fact if english or (known and found.memory) else ""
-        return replace(base, aim=aims.ANSWER, fact=found.fact, source=found.memory, plain=plain)
+        starts = answers.starts(found.fact, question)
+        return replace(
+            base, aim=aims.ANSWER, fact=found.fact, source=found.memory, plain=plain, starts=starts
+        )
     own = Memory(id=0, text=persona.description, type="", importance=0, timestamp=0)
     unknown = refusals.phrase(refusals.UNKNOWN, persona.phrases)
     if chat or not english or answers.support(question, [own], "", None, "en").kind == "settles":

@@ -1,5 +1,6 @@
 """Read a player's line as a request for an action, in the light of what the agent last said."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from .filling import fill, known_choices
 _CLOSE_CALL = 0.03
 # A "yes" that scores this much is one of a designer's own examples, or nearly.
 _OWN_EXAMPLE = 0.6
+_STANDS_IN = re.compile(r"\b(?:him|her|it|them|one)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,12 @@ class Reader:
 
     def _fill(self, line: str, spec: ActionSpec, *, answering: bool = False) -> dict[str, Any]:
         meant = ", ".join(self._matcher.meant(line, spec))
-        return fill(meant, spec, self._facts, self._pick, answering=answering)
+        values = fill(meant, spec, self._facts, self._pick, answering=answering)
+        # In "The baker is a thief. Arrest him", the name is outside the request.
+        named = offers.named(line, self._choices(spec))
+        if len(named) == 1 and _STANDS_IN.search(meant) and named[0].id not in values.values():
+            return fill(f"{meant}, {named[0].label}", spec, self._facts, self._pick)
+        return values
 
     def _choices(self, *specs: ActionSpec) -> list[Choice]:
         listed = (
@@ -126,7 +133,7 @@ class Reader:
         return self._offered(offers.request_in(self._thread.said, self._locale), line, found.choice)
 
     def _accepted(self, line: str, named: list[Choice]) -> AgentAction | None:
-        """Return the action that a yes agrees to. Among several choices it leaves the choice open."""
+        """Return the action that a yes agrees to. Among several choices, it picks none."""
         said = self._thread.said
         invited = (self._thread.written or "?" in said) and offers.request_in(said, self._locale)
         if not invited:

@@ -1,7 +1,8 @@
 """An agent's use of the language model: its conversation window, its warm cache and its lines."""
 
 import itertools
-from collections.abc import Callable, Iterator
+import random
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from ..protocol import tongues
 from ..protocol.definitions import AgentSpec
 from ..protocol.messages import Memory, Priority
 from . import aims
-from .answers import news, states
+from .answers import news
 from .censor import Censor
 from .exchanges import MEMORY_TYPE, Exchange
 from .knowledge import Knowledge, Recalled
@@ -31,7 +32,7 @@ _READING_SHARE = 0.55
 _TURN_TOKENS = 200
 _TEMPERATURE = 0.5
 _ENOUGH_WORDS = 12
-_AFTERWORDS = {aims.CONFIRM: "advice", aims.STAND_FIRM: "warning"}
+_STARTS_OFFERED = 3
 
 
 class Speech(NamedTuple):
@@ -125,7 +126,7 @@ class Voice:
                 veto=lambda text, _ending: self.guard.has_blocked_word(text),
             )
         else:
-            scene = replace(scene, opening=plan.written, afterword=_AFTERWORDS.get(plan.aim, ""))
+            scene = replace(scene, opening=plan.written, afterword=plan.afterword)
             sampling = self._sampling(scene, plan, history)
         fitted = self._writer(language).fit(
             history, scene, scheduler.cached(self._client.sequence), budget
@@ -134,14 +135,7 @@ class Voice:
         def cut(output: str) -> tuple[str, bool]:
             if language.engine.scripted or plan.aim is aims.HEDGE:
                 return output, output in sampling.starts
-            said, over = spoken_part(output, 1 if plan.written or scene.thinking else 2)
-            # The model gets to add nothing to an answer.
-            first, done = spoken_part(output, 1)
-            return (
-                (first, True)
-                if done and plan.fact and states(first, plan.fact, plan.question)
-                else (said, over)
-            )
+            return spoken_part(output, 1 if plan.written or plan.fact or scene.thinking else 2)
 
         job = language.generate(
             self._client, fitted.prompt, sampling, timeouts, priority, lambda text: cut(text)[1]
@@ -179,15 +173,16 @@ class Voice:
         censor = Censor(
             self.guard, persona.display_name, " ".join(known), stated, earlier, plan.aim.barred
         )
-        fresh = [s for s in plan.aim.starts if not any(line.startswith(s) for line in said)]
+        fresh = [s for s in plan.aim.starts if not any(line.startswith(s) for line in said[-1:])]
+        english = tongues.language(self._spec.locale) == "en"
         return Sampling(
             max_tokens=REPLY_TOKENS,
             temperature=_TEMPERATURE / 2 if plan.fact else _TEMPERATURE,
             spoken=True,
             avoid="" if plan.fact else " ".join([*samples, *said[-2:], plan.written]),
-            starts=fresh or plan.aim.starts,
+            starts=plan.starts or _some(fresh if english else [], f"{now.heard}{said}"),
             favoured=news(plan.fact, plan.question) or plan.topic,
-            veto=censor if tongues.language(self._spec.locale) == "en" else censor.in_any_language,
+            veto=censor if english else censor.in_any_language,
         )
 
     def _writer(self, language: LanguageModel) -> Prompter:
@@ -212,6 +207,11 @@ class Voice:
         self._window_start = window[gone - 1].id + 1
         self._dropped += gone
         return window[gone:]
+
+
+def _some(starts: Sequence[str], seed: str) -> list[str]:
+    """Given all the ways to start, a model picks its favourite every time."""
+    return random.Random(seed).sample(starts, min(len(starts), _STARTS_OFFERED))
 
 
 def _words(

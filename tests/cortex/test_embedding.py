@@ -38,6 +38,16 @@ def test_llama_cpp_agrees_with_sentence_transformers(embedder):
     assert cosines == pytest.approx([1] * len(TEXTS), abs=0.001)
 
 
+def test_the_multilingual_model_agrees_too_and_crosses_languages():
+    pytest.importorskip("sentence_transformers")
+    name = "multilingual-minilm-l12-v2"
+    ours, reference = load(name), load(f"sentence-transformers:{name}")
+    texts = [*TEXTS[:4], "Öffne das Tor, bitte!", "Где кузнец?"]
+    assert min(float(ours.embed(text) @ reference.embed(text)) for text in texts) > 0.99
+    assert ours.embed("Öffne das Tor") @ ours.embed("Open the gate") > 0.8
+    ours.close()
+
+
 def test_a_missing_back_end_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(ForbocError, match=r"runtime_missing.*pip install"):

@@ -103,3 +103,11 @@ def test_a_runtime_is_installed_from_a_zip_that_matches_its_hash(editor, release
         editor.run("runtimes", "install", archive=str(archive), url=url, folder=str(tmp_path))
     left = sorted(path.name for path in (editor.project / start).parent.iterdir())
     assert left == [".gdignore", ".gitignore", LINUX.name]
+
+
+def test_godots_template_gets_the_text_of_every_agent(editor):
+    editor.run("life", "generate_the_template")
+    texts = re.findall(r'(?m)^msgid "(.*)"', (editor.project / "game.pot").read_text("utf-8"))
+    in_files = {"Borin", "Sell me a {item}", "No tricks at my gate.", "You are an idiot"}
+    assert in_files | {"Wipe your boots, dear.", "Very well."} <= set(texts)
+    assert "playerHasPass" not in texts

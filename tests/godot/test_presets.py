@@ -2,6 +2,9 @@
 
 import pytest
 
+from forbocai_py import Feeling
+from forbocai_py.logic.refusals import PHRASES
+
 SAMPLE = None
 NOTHING = {}
 BLOW = {"eventType": "PLAYER_ATTACKED_NPC", "attackerId": "player"}
@@ -78,3 +81,9 @@ def test_the_quest_giver_goes_by_stages_and_pays_once(converse):
         ("I want the reward now", found, "no TURN_IN", "No. I have paid you already."),
     ]
     converse("quest_giver", steps, stage=3, mood="friendly")
+
+
+@pytest.mark.parametrize("game", ["child_process"], indirect=True)
+def test_the_addon_has_the_cores_feelings_and_phrases(game):
+    feelings = [feeling.to_dict() for feeling in Feeling.preset()]
+    game.play("life", "compare_with_the_core", feelings=feelings, phrases=PHRASES)

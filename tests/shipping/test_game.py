@@ -17,7 +17,12 @@ def test_a_game_talks_and_remembers_on_a_bare_machine(exported, sandbox, home, h
     check_it_talks_and_remembers(sandbox(exported, home), home, host)
 
 
-def test_so_does_the_demo(new_project, sandbox, home, tmp_path):
+def test_lore_files_ship(exported, sandbox, home):
+    found = Play(sandbox(exported, home), home, "Who is the mayor?", model="").result()
+    assert found["replies"][0][1] == "The mayor is Odile Fenn."
+
+
+def test_the_demo_talks_and_remembers_there_too(new_project, sandbox, home, tmp_path):
     demo = new_project(demo=True)
     assert demo.export(tmp_path / "out").returncode == 0
     shutil.rmtree(demo.folder)

@@ -35,7 +35,7 @@ const PHRASES: PackedStringArray = [
 	"Very well.",
 	"I know nothing about that.",
 	"I will not talk about that.",
-	"Which one: {item}?",
+	"Which will it be, {item}?",
 ]
 
 
