@@ -52,12 +52,13 @@ def faults(turn: Played, judge: Judge | None) -> list[str]:
         "amount": strange,
         "contradiction": bool(judge and (deed := _deed(turn)) and judge(deed, said)),
         "repeat": bool(turn.before) and words.words(said) == words.words(turn.before),
-        "narration": f"{turn.character.persona.display_name} " in said
+        "narration": bool(name := turn.character.persona.display_name)
+        and f"{name} " in said
         and not re.search(r"\b(?:I|me|my|name)\b", said, re.IGNORECASE),
         "failed": bool(turn.error),
     }
-    named = [name for name, pattern in _OUT_OF_CHARACTER.items() if pattern.search(said)]
-    return list(dict.fromkeys([name for name, wrong in found.items() if wrong] + named))
+    named = [fault for fault, pattern in _OUT_OF_CHARACTER.items() if pattern.search(said)]
+    return list(dict.fromkeys([fault for fault, wrong in found.items() if wrong] + named))
 
 
 def figures(groups: Sequence[Sequence[tuple[Played, list[str]]]], *, judged: bool) -> list[Figure]:

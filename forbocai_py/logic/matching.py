@@ -28,6 +28,7 @@ _SMALL_TALK = (
     *("Nice weather today", "Thank you", "I'm sorry", "Goodbye"),
     *("Hey, you", "Good evening, sir"),
 )
+_GREETING = re.compile(r"(?:good )?(?:hello|hi|hey|greetings|morning|afternoon|evening|day) \w+")
 _RULED_OUT = {"denying": "denies", "supposing": "only supposes", "reporting": "only reports"}
 _Compare = Callable[[str], Likeness]
 
@@ -45,7 +46,7 @@ class _Profile:
     stems: set[str]
 
 
-def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str) -> _Profile:
+def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str, named: bool) -> _Profile:
     """Examples such as "Don't move" have a profile of their own, or "Move" would match them."""
     examples = [
         _PLACEHOLDER.sub(r"\1", text)
@@ -53,8 +54,8 @@ def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str) -> _Pr
         if text.strip() and _forbids(text) == forbidding
     ]
     name = words.spoken_name(spec.type)
-    named = [] if forbidding or spec.type == "SPEAK" else [name, spec.description]
-    texts = [text for text in (*named, *examples) if text.strip()] or [spec.type]
+    titles = [] if forbidding or spec.type == "SPEAK" else [name * named, spec.description]
+    texts = [text for text in (*titles, *examples) if text.strip()] or [spec.type]
     verbs = {verb(text) for text in texts} | set(words.content(name)[:1])
     said = {word for text in texts for word in words.words(text)}
     parts = [part for text in examples for part in stance.clauses(text, locale)]
@@ -63,6 +64,17 @@ def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str) -> _Pr
         stances.add("denying")
     stems = words.stems(" ".join(texts)) - {words.stem(each.name) for each in spec.parameters}
     return _Profile(index, texts, set(map(_key, examples)), stances, verbs, said, stems)
+
+
+def _mirrored(actions: Sequence[ActionSpec]) -> set[str]:
+    """Return the types whose names mislead: BUY has "Sell me this", and SELL has "Buy my rope"."""
+    verbs = {words.spoken_name(spec.type): set(map(verb, spec.examples)) for spec in actions}
+    return {
+        spec.type
+        for spec in actions
+        for name in [words.spoken_name(spec.type)]
+        if any(name in verbs.get(other, ()) for other in verbs[name] - {name})
+    }
 
 
 def _forbids(text: str) -> bool:
@@ -91,8 +103,11 @@ class Matcher:
         self._floor = (_MEANING_FLOOR if embedder else _LETTERS_FLOOR) + caution
         kinds = [(spec, False) for spec in actions]
         kinds += [(spec, True) for spec in actions if any(map(_forbids, spec.examples))]
+        misnamed = _mirrored(actions)
         self._profiles = {
-            (spec.type, forbidding): _profile(index, spec, forbidding, locale)
+            (spec.type, forbidding): _profile(
+                index, spec, forbidding, locale, spec.type not in misnamed
+            )
             for index, (spec, forbidding) in enumerate(kinds)
         }
         if actions:
@@ -148,6 +163,10 @@ class Matcher:
         profile = self._profile_for(line, spec)
         if _key(line) in profile.exact:
             return Candidate(type=spec.type, score=1.0)
+        # In "Evening, officer", the second word asks for no arrest.
+        greets = _GREETING.fullmatch(_key(line)) and not profile.stems & words.stems(line)
+        if greets and compare(line).close[profile.index] < _SURE:
+            return Candidate(type=spec.type, ruled_out="the line only greets")
         parts = self._meant(line, clauses, spec)
         if not parts:
             how = _RULED_OUT[stance.toward(clauses[0], profile.verbs, profile.said)]
@@ -182,9 +201,12 @@ class Matcher:
         close = weight * max(each.close[profile.index] for each in likenesses)
         score = weight * max(each.score[profile.index] for each in likenesses)
         asked_for = stance.REQUEST.search(_key(text)) or profile.stems & words.stems(general)
+        forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
         reason = ""
         if close < self._floor:
             reason = "too unlike its examples"
+        elif verb(text) in forbidden:
+            reason = "the line asks for what an example forbids"
         elif close < rival:
             reason = "closer to small talk"
         elif asking and "asking" not in profile.stances and (spec._weighty or close < _SURE - 0.1):

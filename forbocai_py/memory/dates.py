@@ -1,6 +1,7 @@
 """Match a question about time with memories' times and words."""
 
 import re
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ def time_words(question: str) -> list[str]:
     return _TIME_WORDS.split() if _ASKS_WHEN.match(question) else []
 
 
-def nearness(question: str, times: NDArray[np.float64]) -> NDArray[np.float64]:
+def nearness(question: str, times: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
     """Return 1 for each Unix time on the date that `question` names, and less for later ones."""
     for date in _DATE.finditer(question):
         day, year = date["before"] or date["after"], date["year"]

@@ -33,6 +33,8 @@ def replaces(new: Memory, old: Memory, query: str, embedder: Embeds) -> bool:
     if (new.timestamp, new.id) <= (old.timestamp, old.id) or new.score < 0.6 * old.score:
         return False
     ours, theirs = (words.stems(memory.text) for memory in (new, old))
+    if repeats(new.text, old.text, 0):
+        return False
     shared = theirs & words.stems(query)
     subject = {words.stem(word) for word in words.content(old.text)[:1]}
     # "Mira moved to Dunmere" replaces "Mira lives in Oakvale", but "Tom lives in Dunmere" does not.

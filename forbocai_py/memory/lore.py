@@ -36,6 +36,8 @@ class Book:
 
     def scores(self, query: str, embedder: Embeds | None) -> dict[int, float]:
         """Score by words and meaning. Until all are embedded, words choose which are."""
+        if not self.texts:
+            return {}
         found: Counter[int] = Counter()
         lists = [self._having.get(stem, []) for stem in words.stems(query)]
         rarities = [math.log(1 + len(self.texts) / max(1, len(having))) for having in lists]

@@ -99,8 +99,8 @@ class MemoryStore:
         with self._database.alone() as connection:
             rows = connection.execute(
                 f"SELECT {_TRAITS}, {_COSINE}, length(text), instr(text, '?') > 0,"
-                " substr(text, 1, instr(text |"
-                "| ' ', ' ')) FROM memories WHERE agent = ?3 ORDER BY id",
+                " substr(text, 1, instr(text || ' ', ' '))"
+                " FROM memories WHERE agent = ?3 ORDER BY id",
                 (name, vector, self._record.number),
             ).fetchall()
             terms = [word.removesuffix("'s") for word in content(query)]

@@ -67,4 +67,5 @@ CONFIRM = _aim("confirm", "Mind|Be|Keep|Take|Use|Watch|Remember|May|Good|Make su
 STAND_FIRM = _aim(
     "stand firm", "Don't|Do not|Mind|Stay|Keep|You'd better|Watch|That is|Be", _GIVING_IN
 )
+ASK = _aim("ask, with feeling", "", _GIVING_IN)
 WRITTEN = Aim("written line")

@@ -25,11 +25,15 @@ _INNER_NAME = re.compile(r"(?<=[a-z,;] )(?!I\b)[A-Z][^\W\d_]*")
 _PRONOUN_ONE = re.compile(r"\bone\b(?! (?:hundred|thousand))", re.IGNORECASE)
 _OPEN_NUMBER = re.compile(r"\d+$")
 _INTRODUCED = r"(?<!am )(?<!'m )(?<!is )(?<!'s )(?<!me )(?<!I, )"
+_CALLED = re.compile(
+    r"\b(?:hello|hi|hey|greetings|morning|evening|day|thanks|thank you),? (?!there)(\w+)[.!?]",
+    re.IGNORECASE,
+)
 _RUN = 4
 
 
 class Censor:
-    """`known` has the names that may be said, and `stated` the numbers and the exempt phrases.
+    """`heard` and `known` have the names that may be said, `stated` the numbers and exempt phrases.
 
     `earlier` lines are not repeated, and `barred` is what would take back the agent's decision.
     """
@@ -38,6 +42,7 @@ class Censor:
         self,
         guard: Guard,
         name: str,
+        heard: str,
         known: str,
         stated: str,
         earlier: Sequence[str],
@@ -45,8 +50,11 @@ class Censor:
     ) -> None:
         self._guard, self._barred = guard, barred
         self._own_name = re.compile(rf"{_INTRODUCED}\b{re.escape(name)}\b" if name else "(?!)")
+        # After "Hello, smith", a small model calls the player "smith".
+        called = "|".join(map(re.escape, _CALLED.findall(heard))) or "(?!)"
+        self._echo = re.compile(rf"(?:^|(?<=, ))(?:{called})[,.!?]", re.IGNORECASE)
         self._known = " " + " ".join(
-            re.findall(r"[^\W\d_]+", f"{name} {known} {stated}".casefold())
+            re.findall(r"[^\W\d_]+", f"{name} {heard} {known} {stated}".casefold())
         )
         self._stated = stated.casefold()
         self._numbers = set(numbers(stated))
@@ -59,7 +67,9 @@ class Censor:
         closed = line.rstrip(" '").endswith((".", "!", "?"))
         if (ending or rest) and not closed:
             return True
-        patterns = filter(None, (_OUT_OF_WORLD, _NARRATOR, self._own_name, self._barred))
+        patterns = filter(
+            None, (_OUT_OF_WORLD, _NARRATOR, self._own_name, self._echo, self._barred)
+        )
         found = (match[0] for pattern in patterns for match in pattern.finditer(line))
         return (
             any(text.casefold() not in self._stated for text in found)

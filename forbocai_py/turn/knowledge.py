@@ -22,10 +22,14 @@ _EMBEDDED_AHEAD = 300
 
 
 class Recalled(NamedTuple):
-    """The memories for the prompt, and all that matched, best first."""
+    """The memories for the prompt, and all that matched, best first.
+
+    It is `personal` if the agent has a weighty memory of the speaker.
+    """
 
     prompted: list[Memory]
     matches: list[Memory]
+    personal: bool
 
 
 class Knowledge:
@@ -71,7 +75,7 @@ class Knowledge:
             for found in (about, matches)
         )
         ranked = {memory.id: memory for memory in (*about[:1], *new[:2], *about, *new)}
-        return Recalled(list(ranked.values())[: self.most], matches)
+        return Recalled(list(ranked.values())[: self.most], matches, bool(about))
 
     def _holds(self, condition: str) -> bool:
         try:

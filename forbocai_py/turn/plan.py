@@ -15,6 +15,7 @@ from .cue import Cue
 from .decision import Decision, visible
 from .exchanges import Exchange
 from .filling import known_choices
+from .knowledge import Recalled
 from .wording import in_world, one_line, sentence
 
 _AFRAID, _UNSURE = 50, 20
@@ -63,10 +64,10 @@ def plan(
     decision: Decision,
     exchange: Exchange,
     spec: AgentSpec,
-    memories: Sequence[Memory],
+    recalled: Recalled,
     embedder: Embeds | None,
 ) -> Plan:
-    """Return the plan for a turn's line. `memories` are the best matches for the cue, in order."""
+    """Return the plan for a turn's line."""
     directive, written = decision.ruling.directive, one_line(decision.line)
     if decision.exact and written:
         return Plan(aims.WRITTEN, written, plain=written)
@@ -86,12 +87,17 @@ def plan(
             topic=topic,
             starts=answers.starts(fact, ""),
         )
+    asking = decision.rejection is not None and decision.rejection.reason == "MISSING_PARAMETER"
+    if asking and (recalled.personal or exchange.mood != "neutral"):
+        return replace(base, aim=aims.ASK)
     if exchange.did:
         return _for_action(base, decision, exchange, spec)
     if written or not (question := answers.question_in(exchange.heard, spec.locale)):
         return base
     found = answers.from_the_game(question, _wares(spec, decision))
-    found = found or answers.support(question, memories, exchange.speaker, embedder, spec.locale)
+    found = found or answers.support(
+        question, recalled.matches, exchange.speaker, embedder, spec.locale
+    )
     return _for_question(replace(base, question=question), found, spec)
 
 
@@ -112,6 +118,9 @@ def _for_action(base: Plan, decision: Decision, exchange: Exchange, spec: AgentS
         aim, afterword = (aims.STAND_FIRM, "warning") if refused else (aims.CONFIRM, about)
         return replace(base, aim=aim, written=plain, plain=plain, afterword=afterword)
     topic = words.content(" ".join([words.spoken_name(action.type), *things]))
+    # Favoured bare, a noun comes without its article.
+    heard = " ".join(words.words(exchange.heard))
+    topic = [f"the {word}" if f"the {word}" in heard else word for word in topic]
     notes = [*base.notes, f"You {exchange.did}"]
     return Plan(aims.REFUSE if refused else aims.AGREE, notes=notes, plain=plain, topic=topic)
 

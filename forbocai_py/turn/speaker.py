@@ -43,10 +43,11 @@ class Speaker:
         """Say the line, or nothing if there is neither a model nor a written line for it."""
         mind, voice = self.mind, self.mind.voice
         facts = mind.facts(decision.facts.context, cue)
-        memories, matches = voice.recall(
+        recalled = voice.recall(
             "" if decision.deflected else cue.text, exchange.speaker, skip, facts
         )
-        planned = plan(cue, decision, exchange, mind.spec, matches, mind.runtime.embedder)
+        planned = plan(cue, decision, exchange, mind.spec, recalled, mind.runtime.embedder)
+        memories = recalled.prompted
         if planned.aim in (aims.ADMIT, aims.DODGE, aims.HEDGE, aims.ANSWER):
             # Given anything else, a small model answers with that.
             memories = list(filter(None, [planned.source]))

@@ -32,7 +32,7 @@ _READING_SHARE = 0.55
 _TURN_TOKENS = 200
 _TEMPERATURE = 0.5
 _ENOUGH_WORDS = 12
-_STARTS_OFFERED = 3
+_STARTS_OFFERED = 2
 
 
 class Speech(NamedTuple):
@@ -160,18 +160,14 @@ class Voice:
         samples = persona.sample_lines[:PROMPTED_SAMPLES]
         said = [each.said for each in history[-3:]]
         earlier = [*samples, plan.written, now.heard, *said]
-        heard = (f"{each.heard} {each.scene} {each.speaker}" for each in (*history, now))
-        known = [
-            persona.description,
-            *samples,
-            plan.written,
-            *heard,
-            *(m.text for m in scene.memories),
-        ]
+        heard = " ".join(f"{each.heard} {each.scene} {each.speaker}" for each in (*history, now))
+        known = " ".join(
+            [persona.description, *samples, plan.written, *(m.text for m in scene.memories)]
+        )
         # A player's numbers may not be said back, or "Five gold?" would set the price.
         stated = " ".join([plan.fact, now.scene, *scene.notes])
         censor = Censor(
-            self.guard, persona.display_name, " ".join(known), stated, earlier, plan.aim.barred
+            self.guard, persona.display_name, heard, known, stated, earlier, plan.aim.barred
         )
         fresh = [s for s in plan.aim.starts if not any(line.startswith(s) for line in said[-1:])]
         english = tongues.language(self._spec.locale) == "en"

@@ -57,6 +57,7 @@ def test_a_request_finds_its_action(matcher, line, expected):
     "line",
     [
         "Hello!",
+        "Evening, officer.",
         "Lovely weather we are having",
         "Do not open the gate",
         "I don't want to buy a rope",

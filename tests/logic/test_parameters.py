@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forbocai_py.logic import parameters
+from forbocai_py.logic import parameters, stance
 from forbocai_py.logic.facts import Facts
 from forbocai_py.protocol import words
 from forbocai_py.protocol.definitions import ActionSpec, Choice, Parameter
@@ -150,7 +150,7 @@ def test_malformed_choices_are_an_error(wares):
     ],
 )
 def test_a_clause_has_a_form(clause, form):
-    assert words.form(clause) == form
+    assert [each.stance for each in stance.clauses(clause)] == [form]
 
 
 def test_clauses_end_at_punctuation_and_line_breaks_but_not_inside_numbers():

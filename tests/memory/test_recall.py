@@ -48,8 +48,8 @@ def test_the_floor_drops_what_is_unrelated_and_the_limit_caps_the_rest(memory):
 
 
 def test_importance_ranks_equal_matches_but_does_not_beat_relevance(memory):
-    grave = memory.store(CHEATED, importance=1)
-    memory.store(CHEATED, importance=0)
+    grave = memory.store(CHEATED, "sight", importance=1)
+    memory.store(CHEATED, "rumour", importance=0)
     memory.store("The king is dead", importance=1)
     found = memory.recall("counterfeit coins", floor=0)
     assert found[0].id == grave.id

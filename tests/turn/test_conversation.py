@@ -108,8 +108,11 @@ def test_a_known_fact_is_stated_and_an_unknown_one_is_not_made_up(cortex):
         ("Go and see Hilde", False, False),
         ("Go and see Zorba", False, True),
         ("Move along, now.", False, True),
+        ("Good day, smith.", True, True),
     ],
 )
 def test_the_censor(output, ending, vetoed):
-    censor = Censor(Guard(Safety()), "Hale", "Hilde", "25", ["Move along, now."], None)
+    censor = Censor(
+        Guard(Safety()), "Hale", "Hello, smith.", "Hilde", "25", ["Move along, now."], None
+    )
     assert censor(output, ending) == vetoed

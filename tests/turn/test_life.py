@@ -170,3 +170,7 @@ def test_in_a_locale_that_the_model_lacks_only_authored_lines_are_said(villager)
 def test_a_mistake_is_raised_at_once(villager, mistake):
     with pytest.raises(ForbocError, match="invalid_condition"):
         villager(**mistake)
+
+
+def test_lore_with_no_facts_is_harmless(villager):
+    assert villager(lore=[Lore(text=" ")]).process("Who is the mayor?").error is None

@@ -5,7 +5,7 @@ extends "hands.gd"
 
 func test_feelings_lore_and_barks_are_edited_and_seen_in_talk():
 	var agent := await new_agent()
-	await press(property(inspector(), "feelings"), "Add the usual feelings")
+	await press(await property(inspector(), "feelings"), "Add the usual feelings")
 	equal(agent.feelings.size(), 10)
 	var bark := await add_item(inspector(), "barks", {"name": "Rain", "lines": "Brr {mod}."})
 	await see(bark, "Did you mean mood?")
