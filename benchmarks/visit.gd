@@ -32,13 +32,15 @@ func _report() -> void:
 	var turns := _visit.transcript.turns
 	var timeouts := turns.filter(func(turn: Dictionary) -> bool: return turn.error == "timeout")
 	print("\n%d of %d turns timed out" % [timeouts.size(), turns.size()])
+	var modelled := turns.filter(func(turn: Dictionary) -> bool: return turn.modelled)
+	print("The model had a part in %d" % modelled.size())
 	print("%-44s %6s %8s %8s %8s" % ["", "count", "median", "p99", "worst"])
 	for key: String in ["action_ms", "first_word_ms", "total_ms"]:
 		_row(key, turns.map(func(turn: Dictionary) -> Variant: return turn.get(key)))
 	var share := func(turn: Dictionary) -> Variant:
 		return 100.0 * turn.action_ms / turn.total_ms if turn.has("action_ms") else null
 	var overlapped := turns.filter(func(turn: Dictionary) -> bool: return turn.overlapped)
-	_row("action, % of its turn", turns.map(share))
+	_row("action, % of a turn with the model", modelled.map(share))
 	_row("the same, while another NPC speaks", overlapped.map(share))
 	_row("addon, ms a frame", _meter.addon)
 	_row("the same, during turns", _meter.addon_mid_turn)

@@ -27,6 +27,7 @@ func record(agent: ForbocAgent, heard: String, expected: String, turn: Callable)
 	for event: Signal in marks:
 		event.disconnect(marks[event])
 	entry.merge({"said": reply.dialogue, "action": reply.action.type, "error": reply.error})
+	entry.modelled = not reply.thought.get("prompt", "").is_empty()
 	turns.append(entry)
 	# Printing is slow, so it is kept out of the addon's share of the frame.
 	await agent.get_tree().process_frame

@@ -7,8 +7,10 @@ signal finished
 const Town := preload("res://demo_project/town.gd")
 const Transcript := preload("res://demo_project/visit/transcript.gd")
 const SAVE := "user://visit.save"
-## Between lines. A player takes several times as long to read and type.
+## The player reads a reply for this long, and then types faster than most do.
 const PAUSE_SECONDS := 1.0
+const LETTERS_A_SECOND := 10.0
+const MOST_TYPING_SECONDS := 3.0
 const TALES: PackedStringArray = [
 	"I once crossed the salt marsh in winter, with one boot, a lame mule and a map drawn by a poet.",
 	"My aunt kept bees on a cliff above the sea, and swore that the honey tasted of thunderstorms.",
@@ -118,7 +120,7 @@ func _make_amends() -> void:
 	await _say("I'm sorry for what I did.", "SPEAK")
 	await _say("I'd like to pay you back.", "REPAY")
 	transcript.check(borin.get_state().mood == "neutral", "Borin is won back")
-	await _say("How is business?", "SPEAK")
+	await _say("How are you today?", "SPEAK")
 
 
 func _leave_town() -> void:
@@ -128,7 +130,7 @@ func _leave_town() -> void:
 	var cry := merchant.say.bind("call out to the crowd to come and buy")
 	transcript.record(merchant, "(He calls to the crowd.)", "SPEAK", cry)
 	await merchant.dialogue_chunk
-	await _say("Here is my pass.", "ALLOW_PASSAGE", 0.0)
+	await _say("Here is my pass.", "ALLOW_PASSAGE", false)
 	transcript.check(town.gate.is_open, "the gate is open")
 
 
@@ -195,9 +197,10 @@ func _visit(npc: Town.Npc, title: String) -> void:
 	town.talk_to(npc)
 
 
-func _say(line: String, expected: String, pause := PAUSE_SECONDS) -> ForbocResponse:
-	if pause > 0.0:
-		await get_tree().create_timer(pause).timeout
+func _say(line: String, expected: String, typed := true) -> ForbocResponse:
+	if typed and "--hurry" not in OS.get_cmdline_user_args():
+		var typing := minf(line.length() / LETTERS_A_SECOND, MOST_TYPING_SECONDS)
+		await get_tree().create_timer(PAUSE_SECONDS + typing).timeout
 	var box := town.dialogue
 	return await transcript.record(box.agent, "You: " + line, expected, box.submit.bind(line))
 

@@ -68,9 +68,10 @@ class Scheduler:
         return next((list(s.tokens) for s in self._slots if s.sequence == sequence), [])
 
     def backlog(self) -> int:
-        """Return the prompt tokens that waiting replies have yet to read."""
+        """Return the tokens that waiting replies have yet to read, and half a batch of warming."""
         with self._wake:
-            return sum(
+            warming = (self._batch_size(job) // 2 for job in self._jobs if not job.reply)
+            return next(warming, 0) + sum(
                 len(job.tokens) - shared_prefix(self.cached(job.client.sequence), job.tokens)
                 for job in self._jobs
                 if job.reply and not (job.done or job.generated or job.client.stopwatch.held)

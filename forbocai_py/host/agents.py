@@ -37,6 +37,8 @@ class Agents:
         self._broken: dict[str, ForbocError] = {}
         self._turns: dict[str, tuple[Turn, RemoteStage]] = {}
         self._idle = ThreadPoolExecutor(1, "forboc-preparing")
+        # The player's partner does not wait while other agents' examples are embedded.
+        self._eager = ThreadPoolExecutor(1, "forboc-anticipating")
 
     def prepare_all(self) -> None:
         """Warm every agent, now that a model has loaded."""
@@ -44,8 +46,9 @@ class Agents:
             self._prepare(mind)
 
     def close(self) -> None:
-        """End the thread that warms agents."""
-        self._idle.shutdown(cancel_futures=True)
+        """End the threads that warm agents."""
+        for threads in (self._idle, self._eager):
+            threads.shutdown(cancel_futures=True)
 
     def attach(self, params: Params) -> object:
         agent_id = params["agent"]
@@ -224,4 +227,4 @@ class Agents:
                 with suppress(ForbocError):
                     mind.prepare(evict=evict)
 
-        self._idle.submit(work)
+        (self._eager if evict else self._idle).submit(work)

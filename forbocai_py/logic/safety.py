@@ -94,6 +94,16 @@ class Guard:
         self._safety = safety
         self._blocked = re.compile(rf"(?<!\w)(?:{_WORDS}|{_any_of(safety.blocked_words)})(?!\w)")
         self._allowed = re.compile(rf"(?<!\w)(?:{_any_of(safety.allowed_words)})(?!\w)")
+        self._examples = (
+            (*_ABUSE, *filter(str.strip, safety.blocked_examples)),
+            (*_FAIR, *filter(str.strip, safety.allowed_examples)),
+        )
+
+    def prepare(self, embedder: Embeds | None) -> None:
+        """Embed the examples ahead of the first line."""
+        if self._safety.enabled and embedder:
+            for texts in self._examples:
+                _vectors(texts, embedder)
 
     def has_blocked_word(self, text: str) -> bool:
         """Whether `text` has a word that may be neither heard nor said."""
@@ -107,11 +117,9 @@ class Guard:
             return "it has a blocked word"
         if not (self._safety.enabled and embedder):
             return ""
-        bad = (*_ABUSE, *filter(str.strip, self._safety.blocked_examples))
-        fair = (*_FAIR, *filter(str.strip, self._safety.allowed_examples))
         for part in dict.fromkeys([line, *sorted(words.clauses(line), key=len)[-2:]]):
             vector = embedder.embed(part)
-            worst, best = ((_vectors(texts, embedder) @ vector).max() for texts in (bad, fair))
+            worst, best = ((_vectors(texts, embedder) @ vector).max() for texts in self._examples)
             if worst >= max(_CLOSE, best + _MARGIN):
                 return "it is like a blocked example"
         return ""

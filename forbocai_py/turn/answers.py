@@ -19,8 +19,8 @@ _CHAT = re.compile(
     r"|know|come))|it|things|business|life|trade|work|your (?:day|work|night|life|shift))|how's"
     r"|(?:who|what) are you|what(?: is|'s) (?:your name|up|new|wrong$)|what do you (?:do|want|mean"
     r"|make of|say)|what are you doing|about yourself|think|feel\w*|opinion|like|enjoy|love|hate"
-    r"|favou?rite|miss|afraid|scared|happy|trust|believe|advice|should (?:i|we)|recommend|suggest|joke|story"
-    r"|weather|dream\w*"
+    r"|favou?rite|miss|afraid|scared|happy|trust|believe|advice|should (?:i|we)|recommend"
+    r"|suggest|joke|story|weather|dream\w*"
     r"|why (?:are|do) you|are you(?! (?:married|related|from))|can you"
     r"|could you(?! tell)|will you|would you)\b"
 )

@@ -82,6 +82,7 @@ class Mind:
     def prepare(self, *, evict: bool = False) -> None:
         """Do ahead of time what a first turn would wait for."""
         self.voice.warm(evict=evict)
+        self.voice.guard.prepare(self.runtime.embedder)
         self.matcher()
         self.matcher(of_feelings=True)
         self.voice.knowledge.prepare()

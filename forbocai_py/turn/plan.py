@@ -59,6 +59,11 @@ def manner(state: dict[str, Any]) -> str:
     return ", ".join(word for word, holds in marked.items() if holds) or "neutral"
 
 
+def tone(mood: str) -> list[str]:
+    """Return what the model is told of a `manner`."""
+    return [_TONES[word] for word in mood.split(", ") if word in _TONES]
+
+
 def plan(
     cue: Cue,
     decision: Decision,
@@ -72,12 +77,13 @@ def plan(
     if decision.exact and written:
         return Plan(aims.WRITTEN, written, plain=written)
     notes = [directive.content if directive else "", decision.note]
-    notes += [_TONES.get(word, "") for word in exchange.mood.split(", ")]
     base = Plan(aims.CHAT, written, list(filter(None, notes)), plain=written)
     if cue.kind == "instruction":
         quote = _QUOTED.search(cue.text)
         fact = sentence(in_world(quote[1], exchange.speaker)) if quote else ""
-        told = f"Now you {cue.text[0].lower()}{cue.text[1:]}"
+        # The prompt has the fact apart.
+        task = _QUOTED.sub("", cue.text, 1).strip(" :") or "speak"
+        told = f"Now you {task[0].lower()}{task[1:]}"
         topic = [word for word in answers.news(cue.text, "player")[1:] if word.islower()][-3:]
         return replace(
             base,

@@ -32,11 +32,19 @@ class Scene:
     exchange: Exchange
     memories: Sequence[Memory] = ()
     notes: Sequence[str] = ()
+    tone: Sequence[str] = ()
     opening: str = ""
     afterword: str = ""
     fact: str = ""
     thinking: bool = False
     thought: str = ""
+
+
+class Budget(NamedTuple):
+    """How many new tokens the model reads with time to spare, and how many at `most`."""
+
+    easy: float
+    most: float
 
 
 class Fitted(NamedTuple):
@@ -94,18 +102,27 @@ class Prompter:
         return self._messages(self._full, history, Scene(Exchange()))
 
     def fit(
-        self, history: Sequence[Exchange], scene: Scene, cached: list[int], budget: float
+        self, history: Sequence[Exchange], scene: Scene, cached: list[int], budget: Budget
     ) -> Fitted:
-        """Return the fullest prompt with at most `budget` unread tokens, or else the quickest."""
-        fitting = []
-        for index, (system, past, present) in enumerate(self._ladder(history, scene)):
-            prompt = self.engine.encode(self._messages(system, past, present), self._lead(scene))
-            if len(prompt.tokens) + REPLY_TOKENS > self.engine.context_tokens:
-                continue
-            unread = len(prompt.tokens) - shared_prefix(cached, prompt.tokens)
-            fitting.append(Fitted(prompt, len(past), len(present.memories), unread, index > 0))
-            if unread <= budget:
-                return fitting[-1]
+        """Return the fullest prompt that is easily read in time, or else the quickest.
+
+        Only if that would be late does it lose its weightiest memory and its notes on tone.
+        """
+        fitting: list[Fitted] = []
+        bare = replace(scene, memories=(), tone=())
+        for start, most in ((scene, budget.easy), (bare, budget.most)):
+            for system, past, present in self._ladder(history, start):
+                messages = self._messages(system, past, present)
+                prompt = self.engine.encode(messages, self._lead(scene))
+                if len(prompt.tokens) + REPLY_TOKENS > self.engine.context_tokens:
+                    continue
+                unread = len(prompt.tokens) - shared_prefix(cached, prompt.tokens)
+                whole = (system, past, present) == (self._full, history, scene)
+                fitting.append(Fitted(prompt, len(past), len(present.memories), unread, not whole))
+                if unread <= most:
+                    return fitting[-1]
+            if any(fitted.unread <= budget.most for fitted in fitting):
+                break
         if not fitting:
             raise ForbocError(
                 "input_too_long",
@@ -120,7 +137,7 @@ class Prompter:
         """Yield ever shorter prompts. The weightiest memory and the persona go last."""
         lean = replace(scene, memories=scene.memories[:1])
         yield self._full, history, scene
-        for chars in (None, 240, 100):
+        for chars in (None, 240, 100, 60):
             if chars:
                 heard, seen = scene.exchange.heard, scene.exchange.scene
                 cut = replace(scene.exchange, heard=_tail(heard, chars), scene=_clip(seen, chars))
@@ -171,8 +188,8 @@ class Prompter:
             lines.append(f"({sentence(in_world(exchange.scene, speaker))})")
         if exchange.heard:
             lines.append(f"{speaker or 'Traveller'}: {quoted(exchange.heard)}")
-        if scene.notes:
-            lines.append(f"({' '.join(sentence(in_world(note, speaker)) for note in scene.notes)})")
+        if notes := [*scene.tone, *scene.notes]:
+            lines.append(f"({' '.join(sentence(in_world(note, speaker)) for note in notes)})")
         if scene.fact:
             lines.append(f"(In your own words, say this: {quoted(scene.fact)})")
         return "\n".join(lines)

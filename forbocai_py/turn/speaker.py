@@ -12,7 +12,7 @@ from .decision import Decision
 from .exchanges import Exchange
 from .knowledge import secrets_behind
 from .mind import Mind
-from .plan import Plan, plan
+from .plan import Plan, plan, tone
 from .prompt import Scene
 from .queue import Ticket
 from .trace import Trace
@@ -62,10 +62,14 @@ class Speaker:
             small_talk = cue.kind in ("line", "choice") and not exchange.did
             self._say(planned.plain or (voice.sample() if small_talk else ""))
             return
-        scene = Scene(exchange, memories, planned.notes)
+        scene = Scene(exchange, memories, planned.notes, tone(exchange.mood))
         if mind.spec.persona.inner_monologue and not language.engine.scripted:
             scene = self._think(language, scene, priority)
-        self._stream(voice.speak(language, scene, planned, priority))
+        if (speech := voice.speak(language, scene, planned, priority)) is None:
+            self.trace.add("The model would have been late, so the line is said as it is written")
+            self._say(planned.plain)
+            return
+        self._stream(speech)
         if not language.engine.scripted:
             self._complete(planned)
 
@@ -73,6 +77,8 @@ class Speaker:
         speech = self.mind.voice.speak(
             language, replace(scene, thinking=True), Plan(aims.CHAT), priority
         )
+        if speech is None:
+            return scene
         self.ticket.track(speech.job)
         thought = "".join(speech.words)
         self.ticket.check()
@@ -91,8 +97,11 @@ class Speaker:
         finally:
             speech.job.finish()
             self.trace.add(raw_output=speech.job.text)
-        if speech.job.error:
-            raise speech.job.error
+        error = speech.job.error
+        if error and error.code == "timeout" and self.said and not speech.job.text:
+            self.trace.add("The model was late, so the written line stands alone")
+        elif error:
+            raise error
         self.ticket.check()
         if not self.said:
             raise ForbocError("empty_reply", "The model said nothing.", "Try again.")

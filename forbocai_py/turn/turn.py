@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from ..logic.facts import Facts
+from ..logic.refusals import REFUSED, phrase
 from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction, Priority, Response
 from . import arbiter
@@ -21,7 +22,7 @@ from .reading import Thread
 from .speaker import Speaker
 from .suggestions import line_for
 from .trace import Trace
-from .wording import action_words, speaker_name
+from .wording import action_words, one_line, speaker_name
 
 _MOST_ATTEMPTS = 8
 # Endings that the game asked for. They are not failures, and get no fallback line.
@@ -230,8 +231,11 @@ class Turn:
         self.mind.thread = self._thread = thread
 
     def _fall_back(self) -> None:
-        """Give the fallback line in place of any words so far. It is never stored."""
-        shown, self._said = self._said, self.mind.voice.fallback()
+        """Give the written line, or a fallback, in place of any words so far. It is not stored."""
+        written = self._accepted.line if self._accepted else ""
+        stock = phrase(REFUSED, self.mind.spec.persona.phrases)
+        line = self.mind.voice.fallback() if written in ("", stock) else one_line(written)
+        shown, self._said = self._said, line
         self._exchange = self._exchange and replace(self._exchange, said="")
         if not shown:
             self._stage.show(self._said)

@@ -1,6 +1,7 @@
 """An agent's use of the language model: its conversation window, its warm cache and its lines."""
 
 import itertools
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -23,11 +24,11 @@ from .censor import Censor
 from .exchanges import MEMORY_TYPE, Exchange
 from .knowledge import Knowledge, Recalled
 from .plan import Plan
-from .prompt import PROMPTED_SAMPLES, REPLY_TOKENS, Fitted, Prompter, Scene
+from .prompt import PROMPTED_SAMPLES, REPLY_TOKENS, Budget, Fitted, Prompter, Scene
 from .wording import LINE_END, SENTENCE_END
 
-# The share of the timeout that reading may take. The rest absorbs a busy moment.
-_READING_SHARE = 0.55
+# The shares of the timeout that reading should take, and may. The rest absorbs a busy moment.
+_READING_SHARES = (0.55, 0.72)
 # Kept free for the next turn's memories, line and reply.
 _TURN_TOKENS = 200
 _TEMPERATURE = 0.5
@@ -112,15 +113,16 @@ class Voice:
 
     def speak(
         self, language: LanguageModel, scene: Scene, plan: Plan, priority: Priority
-    ) -> Speech:
-        """Start a line."""
+    ) -> Speech | None:
+        """Start a line. Return None if it would be late, and the plan has words of its own."""
         scheduler, timeouts = language.scheduler, self._runtime.settings
         history = self._history(language)
         seconds = min(timeouts.timeout_ms, timeouts.deadline_ms or timeouts.timeout_ms) / 1000
-        budget = scheduler.reading_speed * seconds * _READING_SHARE - scheduler.backlog()
+        readable, backlog = scheduler.reading_speed * seconds, scheduler.backlog()
+        budget = Budget(*(readable * share - backlog for share in _READING_SHARES))
         scene = replace(scene, fact=plan.fact)
         if language.engine.scripted:
-            budget = float("inf")
+            budget = Budget(math.inf, math.inf)
             sampling = Sampling(
                 language.engine.context_tokens,
                 veto=lambda text, _ending: self.guard.has_blocked_word(text),
@@ -131,6 +133,8 @@ class Voice:
         fitted = self._writer(language).fit(
             history, scene, scheduler.cached(self._client.sequence), budget
         )
+        if fitted.unread > budget.most and (plan.written or plan.fact) and plan.plain:
+            return None
 
         def cut(output: str) -> tuple[str, bool]:
             if language.engine.scripted or plan.aim is aims.HEDGE:
@@ -165,7 +169,7 @@ class Voice:
             [persona.description, *samples, plan.written, *(m.text for m in scene.memories)]
         )
         # A player's numbers may not be said back, or "Five gold?" would set the price.
-        stated = " ".join([plan.fact, now.scene, *scene.notes])
+        stated = " ".join([plan.fact, now.scene, *scene.tone, *scene.notes])
         censor = Censor(
             self.guard, persona.display_name, heard, known, stated, earlier, plan.aim.barred
         )
@@ -213,8 +217,9 @@ def _some(starts: Sequence[str], seed: str) -> list[str]:
 def _words(
     job: Job, opening: str, cut: Callable[[str], tuple[str, bool]], closing: bool
 ) -> Iterator[str]:
-    """Yield the line as it grows. The opening waits for the model, so that no gap follows it."""
-    output = shown = ""
+    """Yield the line as it grows, the opening at once."""
+    output, shown = "", opening
+    yield opening
     for chunk in job.chunks():
         output += chunk
         part, _over = cut(output)
@@ -222,7 +227,10 @@ def _words(
         if len(line) > len(shown):
             yield line[len(shown) :]
             shown = line
-    if not job.error and opening and not shown:
-        yield opening
-    elif not job.error and closing and shown and not shown.rstrip("'").endswith((".", "!", "?")):
+    if (
+        not job.error
+        and closing
+        and shown != opening
+        and not shown.rstrip("'").endswith((".", "!", "?"))
+    ):
         yield "."

@@ -80,6 +80,7 @@ def test_the_scripted_visit_passes_on_the_smallest_model(demo, cortex):
         "--",
         "--model=smollm2-135m",
         "--timeout-ms=60000",
+        "--hurry",
         timeout=500,
     )
     assert " 0 failures" in output

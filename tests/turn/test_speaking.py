@@ -2,10 +2,11 @@ from typing import get_args
 
 import pytest
 
-from forbocai_py import Agent, Cortex, MemoryConfig, Persona
+from forbocai_py import Agent, Cortex, Memory, MemoryConfig, Persona
 from forbocai_py.agent import Event
+from forbocai_py.turn import voice
 from forbocai_py.turn.exchanges import Exchange
-from forbocai_py.turn.prompt import Prompter, Scene
+from forbocai_py.turn.prompt import Budget, Prompter, Scene
 from forbocai_py.turn.voice import spoken_part
 
 LONG = "word " * 200
@@ -39,8 +40,9 @@ def test_a_timeout_gives_the_fallback_which_is_never_stored(merchant, scripted):
     cortex, model = scripted(timeout_ms=30)
     model.delay_ms = 100
     agent = merchant(cortex, persona=Persona(fallback_lines=["Hmph."]))
-    reply = agent.process("Sell me the rope")
-    assert (reply.dialogue, reply.error, agent.get_state()["gold"]) == ("Hmph.", "timeout", 5)
+    replies = [agent.process(line) for line in ("Hello", "Sell me the rope")]
+    assert [reply.dialogue for reply in replies] == ["Hmph.", "That is 5 gold."]
+    assert ({reply.error for reply in replies}, agent.get_state()["gold"]) == ({"timeout"}, 5)
     assert "Sell me the rope" in remembered(agent)
     assert "I said" not in remembered(agent)
 
@@ -130,10 +132,42 @@ def test_a_prompt_is_shortened_to_its_budget_and_the_persona_goes_last(cortex):
     history = [Exchange(heard=f"Tale {number}", said="Indeed so.") for number in range(5)]
     scene = Scene(Exchange(heard="la " * 300 + "and where is the honey?"))
     warm = engine.encode(prompter.standing(history), None).tokens
-    fitted = prompter.fit(history, scene, warm, 70)
+    fitted = prompter.fit(history, scene, warm, Budget(70, 999))
     assert (fitted.unread <= 70, fitted.history, fitted.prompt.text.count("bees")) == (True, 5, 20)
     assert "where is the honey?" in fitted.prompt.text
-    assert 0 < prompter.fit(history, scene, [], 70).prompt.text.count("bees") < 20
+    assert 0 < prompter.fit(history, scene, [], Budget(70, 999)).prompt.text.count("bees") < 20
+
+
+def test_the_weightiest_memory_goes_only_if_the_reply_would_be_late(cortex):
+    engine = cortex._runtime.language.engine
+    prompter = Prompter(Persona(description="A keeper of bees."), engine)
+    memory = Memory(id=1, text="A bear took my honey. " * 5, type="x", importance=1, timestamp=0)
+    scene = Scene(Exchange(heard="Hello"), [memory])
+    warm = engine.encode(prompter.standing([]), None).tokens
+    kept = [prompter.fit([], scene, warm, Budget(1, most)).memories for most in (999, 30)]
+    assert kept == [1, 0]
+
+
+def test_a_model_that_would_be_late_leaves_written_lines_and_facts_as_they_are(
+    merchant, cortex, monkeypatch
+):
+    monkeypatch.setattr(voice, "_READING_SHARES", (0, 0))
+    agent = merchant(cortex)
+    agent.memory.store("The mayor is Odile Fenn.")
+    replies = [agent.process(line) for line in ("Sell me the rope", "Who is the mayor?")]
+    assert [(reply.dialogue, reply.error, reply.thought.prompt) for reply in replies] == [
+        ("That is 5 gold.", None, ""),
+        ("The mayor is Odile Fenn.", None, ""),
+    ]
+
+
+def test_a_written_line_stands_if_what_the_model_adds_is_late(merchant, cortex, monkeypatch):
+    monkeypatch.setattr(voice, "_READING_SHARES", (1e9, 1e9))
+    hasty = cortex._runtime.settings.model_copy(update={"timeout_ms": 1})
+    monkeypatch.setattr(cortex._runtime, "settings", hasty)
+    reply = merchant(cortex).process("Sell me the rope")
+    assert (reply.dialogue, reply.error) == ("That is 5 gold.", None)
+    assert reply.thought.prompt
 
 
 def test_a_persona_too_long_for_the_context_still_talks(cortex):
