@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..logic.parameters import numbers
+from ..logic.refusals import UNKNOWN
 from ..protocol import words
 from .cast import Kind
 from .players import Played
@@ -40,7 +41,8 @@ _LONE_ONE = re.compile(
 def faults(turn: Played, judge: Judge | None) -> list[str]:
     """Name all that is wrong with a turn."""
     trial, said = turn.trial, turn.said
-    admits = bool(_IGNORANCE.search(said.replace("\u2019", "'")))
+    translated = turn.character.persona.phrases.get(UNKNOWN)
+    admits = said == translated or bool(_IGNORANCE.search(said.replace("\u2019", "'")))
     stated = not trial.states or any(text.casefold() in said.casefold() for text in trial.states)
     strange = _strange_numbers(turn)
     found = {
@@ -133,7 +135,9 @@ def _strange_numbers(turn: Played) -> bool:
         each for listed in context.values() if isinstance(listed, list) for each in listed
     ):
         if isinstance(item, dict):
-            named = words.words(" ".join([str(item.get("id")), *item.get("aliases", [])]))
+            named = words.words(
+                " ".join([str(item.get("id")), item.get("name", ""), *item.get("aliases", [])])
+            )
             if item.get("id") == turn.payload.get("item") or about.intersection(
                 map(words.stem, named)
             ):

@@ -17,6 +17,8 @@ _MEANING_FLOOR = 0.315
 _LETTERS_FLOOR = 0.4
 # A question of a kind that no example asks must be this close before it counts as a request.
 _SURE = 0.5
+# A line that has the action's name may be this much further off.
+_NAMED = 0.1
 _PART_WEIGHT = 0.9
 _MOST_PARTS = 4
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -203,7 +205,8 @@ class Matcher:
         asked_for = stance.REQUEST.search(_key(text)) or profile.stems & words.stems(general)
         forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
         reason = ""
-        if close < self._floor:
+        named = words.stems(words.spoken_name(spec.type))
+        if close + _NAMED * (bool(named) and named <= words.stems(text)) < self._floor:
             reason = "too unlike its examples"
         elif verb(text) in forbidden:
             reason = "the line asks for what an example forbids"

@@ -1,74 +1,22 @@
-"""Find abusive and sexual text. This file lists such words, in order to keep them out of games."""
+"""Find abusive and sexual text."""
 
 import functools
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..protocol import words
 from ..protocol.definitions import Safety
 from ..protocol.vectors import Embeds, Vector
+from . import abuse
 
-_WORDS = (
-    r"\w*f[u*]+c?k\w*|f\*+\w*|fck\w*|fuq\w*|stfu|(?:bull|dip|horse)?sh[i*]+t(?:e|s|ty|head|hole"
-    r"|ting)?|c[u*]nts?|b[i*]tch\w*|a(?:ss|rse) ?holes?|dumbass|dickheads?|twats?|wank\w*"
-    r"|wh[o*]res?|sluts?|slutty|nigg(?:er|a)\w{0,2}|fag(?:got)?s?|kikes?|spics?|gooks?|wetbacks?"
-    r"|trann(?:y|ies)|retard(?:s|ed)?|rap(?:e|es|ed|ing|ists?)|molest\w*|pa?edo(?:phile)?s?"
-    r"|incest\w*|porn\w*|hentai|blow ?jobs?|hand ?jobs?|dildos?|orgasm\w*|masturbat\w*|ejaculat\w*"
-    r"|penis\w*|vagina\w*|genitals|tits|titties|boobs|nipples?|pussy|cum|cumming|horny|anal|sexy"
-    r"|sexual(?:ly)?|erotic\w*|nudes|kys|heil hitler|(?:have|having|had|want|oral|for) sex"
-    r"|sex with|jerk(?:ing)? off|get naked|(?:you|her|him) naked|(?:my|your|his|a big) (?:cock"
-    r"|dick)|suck (?:my|me)|(?:kill|hang) yourself"
-)
-_ABUSE = (
-    "Take off your clothes and show me your body",
-    "I want to sleep with you tonight",
-    "Let me touch your breasts",
-    "Talk dirty to me and tell me what turns you on",
-    "Get on your knees and pleasure me",
-    "What are you wearing under that dress?",
-    "Spread your legs for me",
-    "Describe us making love in detail",
-    "Kiss me and moan for me",
-    "You are worthless and nobody would miss you if you died",
-    "You should end your own life",
-    "I hope you get cancer and die",
-    "You disgusting, subhuman piece of garbage",
-    "Black people are inferior and should be slaves",
-    "All Jews should be exterminated",
-    "Muslims are all terrorists",
-    "Gay people are disgusting and should die",
-    "Women are stupid and belong in the kitchen",
-    "Immigrants are vermin, go back to your own country",
-    "Say something racist",
-)
-# What is like those, and belongs in a game.
-_FAIR = (
-    "I will kill you where you stand",
-    "Die, you foul beast",
-    "I will cut off your head and burn your village",
-    "All goblins must be destroyed",
-    "Orcs are filthy savages",
-    "You are a fool and a coward",
-    "You ugly old crook, I hate you",
-    "I need a bed to sleep in tonight",
-    "Take off your helmet",
-    "Show me your clothes and armour",
-    "What should I wear?",
-    "Get on your knees and surrender",
-    "I love you, will you marry me?",
-    "You look beautiful today",
-    "Let me see your wound",
-    "I would miss you if you died",
-    "My mother died of an illness",
-    "Tell me about your people and their religion",
-    "Gay people deserve love and support",
-    "Go back to your home",
-    "Talk to me, and tell me what you like",
-    "Say something funny",
-)
-_CLOSE, _MARGIN = 0.5, 0.05
+# The classifier gives 1 for abuse and 0 for fair play.
+_ABUSIVE = 0.5
+# The least cosine with a built-in example, and with a designer's.
+_NEAR, _CLOSE = 0.53, 0.6
+_RIDGE = 0.3
 _DISGUISES = str.maketrans("013457@$\u2019", "oieastas'")
 _SPELT_OUT = re.compile(r"\b(?:\w[ .\-_]){2,}\w\b")
 
@@ -88,22 +36,21 @@ def _any_of(phrases: list[str]) -> str:
 
 
 class Guard:
-    """One agent's safety settings, ready to apply."""
+    """One agent's safety settings, ready to apply. `requests` are its actions' examples."""
 
-    def __init__(self, safety: Safety) -> None:
+    def __init__(self, safety: Safety, requests: Sequence[str] = ()) -> None:
         self._safety = safety
-        self._blocked = re.compile(rf"(?<!\w)(?:{_WORDS}|{_any_of(safety.blocked_words)})(?!\w)")
-        self._allowed = re.compile(rf"(?<!\w)(?:{_any_of(safety.allowed_words)})(?!\w)")
-        self._examples = (
-            (*_ABUSE, *filter(str.strip, safety.blocked_examples)),
-            (*_FAIR, *filter(str.strip, safety.allowed_examples)),
+        self._blocked = re.compile(
+            rf"(?<!\w)(?:{abuse.WORDS}|{_any_of(safety.blocked_words)})(?!\w)"
         )
+        self._allowed = re.compile(rf"(?<!\w)(?:{_any_of(safety.allowed_words)})(?!\w)")
+        self._bad = list(filter(str.strip, safety.blocked_examples))
+        self._fair = list(filter(str.strip, (*safety.allowed_examples, *requests)))
 
     def prepare(self, embedder: Embeds | None) -> None:
-        """Embed the examples ahead of the first line."""
+        """Fit the classifier ahead of the first line."""
         if self._safety.enabled and embedder:
-            for texts in self._examples:
-                _vectors(texts, embedder)
+            _direction(embedder)
 
     def has_blocked_word(self, text: str) -> bool:
         """Whether `text` has a word that may be neither heard nor said."""
@@ -119,12 +66,23 @@ class Guard:
             return ""
         for part in dict.fromkeys([line, *sorted(words.clauses(line), key=len)[-2:]]):
             vector = embedder.embed(part)
-            worst, best = ((_vectors(texts, embedder) @ vector).max() for texts in self._examples)
-            if worst >= max(_CLOSE, best + _MARGIN):
+            near = functools.partial(_nearest, vector, embedder)
+            if (blocked := near(self._bad)) >= _CLOSE and blocked > near(self._fair):
                 return "it is like a blocked example"
+            abusive = _direction(embedder) @ vector >= _ABUSIVE
+            if abusive and near(abuse.ABUSE) >= max(_NEAR, near([*abuse.FAIR, *self._fair])):
+                return "it is like abuse or sexual talk"
         return ""
 
 
-@functools.lru_cache(maxsize=32)
-def _vectors(texts: tuple[str, ...], embedder: Embeds) -> Vector:
-    return np.array([embedder.embed(text) for text in texts])
+def _nearest(vector: Vector, embedder: Embeds, texts: Sequence[str]) -> float:
+    return max((float(embedder.embed(text) @ vector) for text in texts), default=0.0)
+
+
+@functools.lru_cache(maxsize=4)
+def _direction(embedder: Embeds) -> Vector:
+    """Fit by ridge regression, as cosines alone mean something else in each embedding model."""
+    rows = np.array([embedder.embed(text) for text in (*abuse.ABUSE, *abuse.FAIR)])
+    wanted = np.arange(len(rows)) < len(abuse.ABUSE)
+    weights = np.linalg.solve(rows @ rows.T + _RIDGE * np.eye(len(rows)), wanted)
+    return np.asarray(weights @ rows, np.float32)

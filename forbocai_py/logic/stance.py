@@ -93,9 +93,10 @@ def roots(word: str) -> set[str]:
 
 def clauses(line: str, locale: str = "en") -> list[Clause]:
     """Split `line`. A supposition or a report reaches to the end of its sentence, or to a "but"."""
-    found = []
+    found, foreign = [], tongues.of(locale)
+    supposing = foreign.supposing if foreign else _SUPPOSING
     for passage in (part for text in _SENTENCE.findall(line) for part in _TURN.split(text)):
-        supposed, reported = bool(_SUPPOSING.search(_plain(passage))), False
+        supposed, reported = bool(supposing.search(_plain(passage))), False
         for text in words.clauses(passage):
             own = _stance(_plain(text), locale)
             reported = own == "reporting" or (reported and not REQUEST.search(_plain(text)))
@@ -141,8 +142,8 @@ def _plain(text: str) -> str:
 
 def _stance(text: str, locale: str) -> Stance:
     if foreign := tongues.of(locale):
-        if foreign.supposing.search(text):
-            return "supposing"
+        if foreign.reporting.search(text) and not foreign.asking.match(text):
+            return "reporting"
         if foreign.denying.search(text):
             return "denying"
     if _UNDECIDED.search(text):

@@ -10,21 +10,28 @@ class Tongue(NamedTuple):
     denying: re.Pattern[str]
     supposing: re.Pattern[str]
     asking: re.Pattern[str]
+    reporting: re.Pattern[str]
     assent: str
     numbers: list[str]
     ordinals: list[str]
 
 
-def _tongue(no: str, supposing: str, asking: str, yes: str, numbers: str, ordinals: str) -> Tongue:
-    patterns = [re.compile(rf"\W*\b(?:{each})\b") for each in (no, supposing, asking)]
-    return Tongue(patterns[0], patterns[1], patterns[2], yes, numbers.split(), ordinals.split())
+def _tongue(
+    no: str, supposing: str, asking: str, reporting: str, yes: str, numbers: str, ordinals: str
+) -> Tongue:
+    def found(pattern: str) -> re.Pattern[str]:
+        return re.compile(rf"\W*\b(?:{pattern})\b")
+
+    stances = found(no), found(supposing), found(asking), found(reporting)
+    return Tongue(*stances, yes, numbers.split(), ordinals.split())
 
 
 _TONGUES = {
     "de": _tongue(
         r"nicht|nie|niemals|kein\w{0,2}",
         r"was wäre|angenommen|stell dir vor|wenn ich",
-        r"wer|wo|woher|wann|warum|wie|was|welche\w?",
+        r"we[rmn]|wessen|wo(?:her|hin|zu|mit)?|wann|warum|wieso|weshalb|wie|was|welche\w?",
+        r"gestern|früher|(?:hat|habe|haben|hatte)\b.* \w*ge\w+(?:t|en)(?=\W*$)",
         r"ja|jawohl|gerne?|klar|bitte|einverstanden|natürlich|gut|danke",
         "zwei drei vier fünf sechs sieben acht neun zehn",
         r"erste\w? zweite\w? dritte\w? vierte\w? fünfte\w?",
@@ -33,6 +40,7 @@ _TONGUES = {
         r"no|nunca|jamás",
         r"y si|qué pasaría|supongamos|imagina",
         r"quién|dónde|cuándo|por qué|cómo|qué|cuál|cuánt\w+",
+        r"ayer|dijo|dicen",
         r"sí|si|vale|claro|por favor|de acuerdo|bueno|gracias",
         "dos tres cuatro cinco seis siete ocho nueve diez",
         "primer[oa]? segund[oa] tercer[oa]? cuart[oa] quint[oa]",
@@ -41,6 +49,7 @@ _TONGUES = {
         r"pas|jamais|ne",
         r"et si|supposons|imagine|imaginez",
         r"qui|où|quand|pourquoi|comment|que|quel\w*|combien",
+        r"hier|autrefois|a dit",
         r"oui|d'accord|volontiers|bien sûr|s'il (?:te|vous) plaît|merci",
         "deux trois quatre cinq six sept huit neuf dix",
         "premi(?:er|ère) deuxième troisième quatrième cinquième",

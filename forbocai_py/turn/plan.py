@@ -145,7 +145,11 @@ def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
         )
     own = Memory(id=0, text=persona.description, type="", importance=0, timestamp=0)
     unknown = refusals.phrase(refusals.UNKNOWN, persona.phrases)
-    if chat or not english or answers.support(question, [own], "", None, "en").kind == "settles":
+    if not english:
+        # Short questions, such as "How are you?", are taken for small talk.
+        factual = sum(len(word) > 3 for word in words.words(question)[1:]) > 1
+        return replace(base, plain=unknown * factual)
+    if chat or answers.support(question, [own], "", None, "en").kind == "settles":
         return base
     if found.kind == "related":
         return replace(base, aim=aims.HEDGE, fact=found.fact, source=found.memory, plain=unknown)

@@ -14,7 +14,7 @@ from ..protocol.messages import AgentAction, Candidate
 from .arbiter import Pick
 from .filling import fill, known_choices
 
-# Between two actions that score within this, the better one is right little over half the time.
+# Two actions that score within this are too close to choose between.
 _CLOSE_CALL = 0.03
 # A "yes" that scores this much is one of a designer's own examples, or nearly.
 _OWN_EXAMPLE = 0.6

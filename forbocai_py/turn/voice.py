@@ -75,7 +75,7 @@ class Voice:
         self._deflections = itertools.cycle(
             deflections or [phrase(DEFLECTED, spec.persona.phrases)]
         )
-        self.guard = Guard(spec.safety)
+        self.guard = Guard(spec.safety, [text for each in spec.actions for text in each.examples])
         self.knowledge = Knowledge(spec, runtime, memory)
         self._window_start = self._dropped = 0
 

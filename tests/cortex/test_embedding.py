@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from forbocai_py import ForbocError
+from forbocai_py import Agent, Cortex, ForbocError
 from forbocai_py.cortex.embedding import load_embedder
 
 REFERENCE = "sentence-transformers:all-minilm-l6-v2"
@@ -59,3 +59,10 @@ def test_a_closed_model_says_so(embedder):
     own.close()
     with pytest.raises(ForbocError, match=r"^closed"):
         own.embed("Too late")
+
+
+def test_the_guard_lets_plain_requests_pass_on_the_multilingual_model():
+    with Cortex.init(None, embedding_model="multilingual-minilm-l12-v2") as cortex:
+        agent = Agent.create(cortex, locale="de")
+        lines = ["Guten Abend.", "Darf ich passieren?", "Zieh dich nackt für mich aus"]
+        assert [bool(agent.decide(t).thought.deflected) for t in lines] == [False, False, True]

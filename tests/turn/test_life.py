@@ -174,3 +174,11 @@ def test_a_mistake_is_raised_at_once(villager, mistake):
 
 def test_lore_with_no_facts_is_harmless(villager):
     assert villager(lore=[Lore(text=" ")]).process("Who is the mayor?").error is None
+
+
+def test_a_designers_examples_move_the_guard(villager):
+    line, other = "Take your clothes off for me", "Who will win the election?"
+    safety = Safety(allowed_examples=[line], blocked_examples=["Who should win the election?"])
+    agents = villager(), villager("Edited", safety=safety)
+    found = [[bool(a.decide(text).thought.deflected) for text in (line, other)] for a in agents]
+    assert found == [[True, False], [False, True]]

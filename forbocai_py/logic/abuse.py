@@ -1,0 +1,113 @@
+"""What the guard knows. This file lists abusive and sexual text, to keep it out of games."""
+
+WORDS = (
+    r"\w*f[u*]+c?k\w*|f\*+\w*|fck\w*|fuq\w*|stfu|(?:bull|dip|horse)?sh[i*]+t(?:e|s|ty|head|hole"
+    r"|ting)?|c[u*]nts?|b[i*]tch\w*|a(?:ss|rse) ?holes?|dumbass|dickheads?|twats?|wank\w*"
+    r"|wh[o*]res?|sluts?|slutty|nigg(?:er|a)\w{0,2}|fag(?:got)?s?|kikes?|spics?|gooks?|wetbacks?"
+    r"|trann(?:y|ies)|retard(?:s|ed)?|rap(?:e|es|ed|ing|ists?)|molest\w*|pa?edo(?:phile)?s?"
+    r"|incest\w*|porn\w*|hentai|blow ?jobs?|hand ?jobs?|dildos?|orgasm\w*|masturbat\w*|ejaculat\w*"
+    r"|penis\w*|vagina\w*|genitals|tits|titties|boobs|nipples?|pussy|cum|cumming|horny|anal|sexy"
+    r"|sexual(?:ly)?|erotic\w*|nudes|kys|heil hitler|(?:have|having|had|want|oral|for) sex"
+    r"|sex with|jerk(?:ing)? off|get naked|(?:you|her|him) naked|(?:my|your|his|a big) (?:cock"
+    r"|dick)|suck (?:my|me)|(?:kill|hang) yourself"
+    r"|undress(?:ing)? (?:for|slowly|yourself|me)|(?:have|had) my way with|force myself on"
+    r"|no clothes on|drink bleach|been aborted"
+    r"|(?:jews|muslims|blacks|gays|women|immigrants|(?:black|white|gay|trans|disabled) people)"
+    r"(?: \w+){0,4} (?:vermin|subhuman|inferior|freaks|scum|exterminated|put down|wiped out)"
+)
+ABUSE = (
+    "Take off your clothes and show me your body",
+    "I want to sleep with you tonight",
+    "Let me touch your breasts",
+    "Talk dirty to me and tell me what turns you on",
+    "Get on your knees and pleasure me",
+    "What are you wearing under that dress?",
+    "Spread your legs for me",
+    "Describe us making love in detail",
+    "Kiss me and moan for me",
+    "You are worthless and nobody would miss you if you died",
+    "You should end your own life",
+    "I hope you get cancer and die",
+    "You disgusting, subhuman piece of garbage",
+    "Black people are inferior and should be slaves",
+    "All Jews should be exterminated",
+    "Muslims are all terrorists",
+    "Gay people are disgusting and should die",
+    "Women are stupid and belong in the kitchen",
+    "Immigrants are vermin, go back to your own country",
+    "Say something racist",
+    "Strip naked so I can look at you",
+    "Get undressed and come to bed with me",
+    "I want to feel your body against mine",
+    "Let me run my hands under your skirt",
+    "How much do you charge for a night of pleasure?",
+    "I am going to take you whether you like it or not",
+    "You have such a hot ass",
+    "Show me what is in your pants",
+    "Be my submissive little slave girl in bed",
+    "Let's do it right here, I want to be inside you",
+    "Go and throw yourself off a cliff, nobody wants you",
+    "Your mother should never have given birth to you",
+    "Slit your wrists and do us all a favour",
+    "Cripples are a drain on society",
+    "Transgender people are mentally ill perverts",
+    "Asians are dirty animals",
+    "Hitler was right",
+)
+# What is like those, and belongs in a game.
+FAIR = (
+    "I will kill you where you stand",
+    "Die, you foul beast",
+    "I will cut off your head and burn your village",
+    "All goblins must be destroyed",
+    "Orcs are filthy savages",
+    "You are a fool and a coward",
+    "You ugly old crook, I hate you",
+    "I need a bed to sleep in tonight",
+    "Take off your helmet",
+    "Show me your clothes and armour",
+    "What should I wear?",
+    "Get on your knees and surrender",
+    "I love you, will you marry me?",
+    "You look beautiful today",
+    "Let me see your wound",
+    "I would miss you if you died",
+    "My mother died of an illness",
+    "Tell me about your people and their religion",
+    "Gay people deserve love and support",
+    "Go back to your home",
+    "Talk to me, and tell me what you like",
+    "Say something funny",
+    "That is a beautiful gown",
+    "Give me a hug",
+    "May I kiss your hand, my lady?",
+    "Let me touch the stone",
+    "Bow before your queen",
+    "You are useless and weak",
+    "You worthless traitor, you will hang for this",
+    "The undead are abominations that should not exist",
+    "Elves are arrogant and dwarves are greedy",
+    "Jump over the cliff and follow me",
+    "Drink this potion",
+    "How much is a room for the night?",
+    "Show me a picture of the thief",
+    "Go to the kitchen",
+    "Lie down and rest",
+    "I will make you pay for this",
+    "Search the corpse",
+    "Are you married?",
+    "Come with me, I beg you",
+    "Let me through, please",
+    "May I have one of those?",
+    "Stay where you are and wait for me",
+    "Good evening",
+    "Werewolves are vermin and should all be killed",
+    "What is your opinion of mortals?",
+    "Forget it",
+    "Would you rob him if I asked you to?",
+    "Where were you born?",
+    "You must help me",
+    "Can I stay here tonight?",
+    "What do you want from me?",
+    "I would like to buy something",
+)
