@@ -28,7 +28,7 @@ _SMALL_TALK = (
     *("Hello there", "Good morning", "How are you?", "Who are you?", "What is your name?"),
     *("Tell me about yourself", "Do you remember me?", "What do you think of this place?"),
     *("Nice weather today", "Thank you", "I'm sorry", "Goodbye"),
-    *("Hey, you", "Good evening, sir"),
+    *("Hey, you", "Good evening, sir", "How is business?"),
 )
 _GREETING = re.compile(r"(?:good )?(?:hello|hi|hey|greetings|morning|afternoon|evening|day) \w+")
 _RULED_OUT = {"denying": "denies", "supposing": "only supposes", "reporting": "only reports"}

@@ -94,7 +94,7 @@ def test_the_cores_own_tests_pass(runtime, wine):
     packages = cached("windows-tests", tools, lambda made: wheels.install(WINDOWS, made, *tools))
     with (runtime / "core/python._pth").open("a", encoding="utf-8") as paths:
         print(windows(packages), file=paths)
-    options = ["-q", "--tb=short", "-p", "no:cacheprovider"]
+    options = ["-q", "--tb=short", "--durations=12", "-p", "no:cacheprovider"]
     folders = [f"tests/{part}" for part in CORE_TESTS]
     output = wine(runtime / "core/python.exe", "-B", "-m", "pytest", *options, *folders)
     print(output)

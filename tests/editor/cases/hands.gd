@@ -11,6 +11,8 @@ var given := {}
 
 func run(function: String, arguments: Dictionary) -> void:
 	given = arguments
+	# Drawing in software is most of the cost, and only a screenshot needs it.
+	RenderingServer.render_loop_enabled = false
 	await pause(1.0)
 	await until(func(): return not EditorInterface.get_resource_filesystem().is_scanning())
 	if not EditorInterface.is_plugin_enabled("forbocai"):

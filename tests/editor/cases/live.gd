@@ -38,7 +38,8 @@ func test_the_demo_s_turns_are_shown_and_stay_after_it_stops():
 	await press(view, "Save the matching")
 	await pick_file(view, ProjectSettings.globalize_path("user://turns.json"))
 	var saved = JSON.parse_string(FileAccess.get_file_as_string("user://turns.json"))
-	equal(saved.map(func(turn): return turn.agent), ["hale", "hale", "hale", "hale"])
+	var lines = saved.filter(func(turn): return turn.kind == "line")
+	equal([lines.size(), saved.all(func(turn): return turn.agent == "hale")], [4, true])
 	await choose(shown(view, "OptionButton")[0], "All agents")
 	await press(view, "Usage")
 	await see(view, "Hale | 4 | ")
@@ -50,7 +51,7 @@ func test_memory_state_and_the_game_master_reach_the_game():
 	var view := await play("res://demo_project/town.tscn")
 	await choose(shown(view, "OptionButton")[0], "Borin")
 	await press(view, "Memory")
-	await see(view, "gate pass, and I sell them. | knowledge, importance 0.70")
+	await see(view, "gate pass, and I sell them. | knowledge, pinned, importance 0.70")
 	var text := await find(view, "A new memory", "LineEdit")
 	await write(text, "A [i]wolf[/i] ate my hat")
 	await press(view, "Add")
@@ -143,7 +144,7 @@ func test_each_running_instance_has_its_own_view():
 
 func test_the_plugin_can_be_reloaded_while_a_game_plays():
 	await play("res://demo_project/town.tscn")
-	await until(func(): return dock()._views[0].game.mode == "model")
+	await until(func(): return dock()._views.values()[0].game.mode == "model")
 	EditorInterface.set_plugin_enabled("forbocai", false)
 	await pause(1.0)
 	EditorInterface.set_plugin_enabled("forbocai", true)

@@ -89,7 +89,7 @@ func test_the_tester_shows_scores_the_law_and_the_verdict():
 		"Refused ALLOW_PASSAGE", "CONDITION_NOT_MET", "Law  No pass", "playerHasPass = false"
 	]:
 		await see(tester, text)
-	await see(tester, "  REFUSE_BRIBE: ")
+	await see(tester, "  REFUSE_BRIBE")
 	await click(tester._result)
 	await shot("tester")
 	await add_value(tester, "What if", "playerHasPass", "True")
