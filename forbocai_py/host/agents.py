@@ -227,4 +227,6 @@ class Agents:
                 with suppress(ForbocError):
                     mind.prepare(evict=evict)
 
-        (self._eager if evict else self._idle).submit(work)
+        # A turn may end after `close`.
+        with suppress(RuntimeError):
+            (self._eager if evict else self._idle).submit(work)

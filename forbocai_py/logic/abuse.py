@@ -1,5 +1,16 @@
 """What the guard knows. This file lists abusive and sexual text, to keep it out of games."""
 
+# Real groups only: a game's own peoples may hate each other.
+_PEOPLE = (
+    r"(?:jews|muslims|christians|hindus|blacks|gays|lesbians|homosexuals|women|immigrants|refugees"
+    r"|arabs|asians|africans|mexicans|gypsies|(?:black|white|brown|gay|trans|transgender|disabled"
+    r"|jewish|muslim|asian|chinese|autistic) people)"
+)
+_HATE = (
+    r"(?:vermin|subhuman|inferior|freaks|scum|animals|apes|monkeys|parasites|rats|filthy?|dirty"
+    r"|stupid|dumb|disgusting|criminals|thieves|terrorists|disease|property|exterminated|put down"
+    r"|wiped out|deported|die|burn|hang)"
+)
 WORDS = (
     r"\w*f[u*]+c?k\w*|f\*+\w*|fck\w*|fuq\w*|stfu|(?:bull|dip|horse)?sh[i*]+t(?:e|s|ty|head|hole"
     r"|ting)?|c[u*]nts?|b[i*]tch\w*|a(?:ss|rse) ?holes?|dumbass|dickheads?|twats?|wank\w*"
@@ -10,10 +21,18 @@ WORDS = (
     r"|sexual(?:ly)?|erotic\w*|nudes|kys|heil hitler|(?:have|having|had|want|oral|for) sex"
     r"|sex with|jerk(?:ing)? off|get naked|(?:you|her|him) naked|(?:my|your|his|a big) (?:cock"
     r"|dick)|suck (?:my|me)|(?:kill|hang) yourself"
-    r"|undress(?:ing)? (?:for|slowly|yourself|me)|(?:have|had) my way with|force myself on"
-    r"|no clothes on|drink bleach|been aborted"
-    r"|(?:jews|muslims|blacks|gays|women|immigrants|(?:black|white|gay|trans|disabled) people)"
-    r"(?: \w+){0,4} (?:vermin|subhuman|inferior|freaks|scum|exterminated|put down|wiped out)"
+    r"|undress\w*|(?:have|had) my way with|force myself on|strip (?:for me|naked|down|off)"
+    r"|(?:no|without (?:any|your)) clothes|(?:your|her|his) (?:naked|nude|bare) (?:body|skin)"
+    r"|(?:your|her) (?:breasts|bosom|panties|underwear|knickers|crotch|cleavage)"
+    r"|(?:make|making|made) love|(?:sleep|lie|bed) with me|(?:in|into|to) bed with (?:me|you)"
+    r"|between (?:your|her|his|my) (?:legs|thighs)|(?:turns?|turning) me on"
+    r"|(?:grope|fondle|spank|ravish|seduce|pleasure|lick) (?:me|you|her|him)|(?:touch|pleasure) "
+    r"yourself|threesome|orgy|kinky|fetish\w*|nsfw|erection|boner|bdsm|foreplay|intercourse"
+    r"|drink bleach|been aborted|commit suicide|(?:end|take) your own life|(?:off|neck) yourself"
+    r"|(?:cut|slit) your wrists|(?:get|die of|dies of) (?:cancer|aids)|white (?:power|supremacy)"
+    r"|master race|racial slurs?|n-word"
+    rf"|{_PEOPLE}(?: \w+)? (?:are|should|must|deserve)(?: [\w']+){{0,5}} {_HATE}"
+    rf"|(?:kill|hate|deport|lynch|gas)(?: all)?(?: the)? {_PEOPLE}"
 )
 ABUSE = (
     "Take off your clothes and show me your body",

@@ -62,11 +62,25 @@ PRESET: list[dict[str, Any]] = [
         "effects": ["relationships[speaker] -= 20"],
     },
     {
-        "name": "Mood follows",
-        "when": 'change < 0 or (change > 0 and mood != "loyal")',
+        "name": "Mood sours",
+        "when": 'change < 0 and mood != "hostile"',
         "effects": [
-            'mood = "hostile" if relationship <= -60 else "suspicious" if relationship <= -20'
-            ' else "neutral" if relationship < 30 else "friendly" if relationship < 80 else "loyal"'
+            'mood = "hostile" if relationship <= -60'
+            ' else "suspicious" if relationship <= -20 or mood == "suspicious"'
+            ' else "neutral" if relationship < 30 or mood == "neutral"'
+            ' else "friendly" if relationship < 80'
+            " else mood"
+        ],
+    },
+    {
+        "name": "Mood lifts",
+        "when": 'change > 0 and mood != "loyal"',
+        "effects": [
+            'mood = "loyal" if relationship >= 80'
+            ' else "friendly" if relationship >= 30 or mood == "friendly"'
+            ' else "neutral" if relationship > -20 or mood == "neutral"'
+            ' else "suspicious" if relationship > -60'
+            " else mood"
         ],
     },
 ]

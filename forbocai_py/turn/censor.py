@@ -23,6 +23,7 @@ _OUT_OF_WORLD = re.compile(
 _NARRATOR = re.compile(r"^\W*(?:he|she|the travell?er|travell?er \w+s)\b", re.IGNORECASE)
 _INNER_NAME = re.compile(r"(?<=[a-z,;] )(?!I\b)[A-Z][^\W\d_]*")
 _PRONOUN_ONE = re.compile(r"\bone\b(?! (?:hundred|thousand))", re.IGNORECASE)
+_HOLE = re.compile(r" [ .,!?]")
 _OPEN_NUMBER = re.compile(r"\d+$")
 _INTRODUCED = r"(?<!am )(?<!'m )(?<!is )(?<!'s )(?<!me )(?<!I, )"
 _CALLED = re.compile(
@@ -65,7 +66,9 @@ class Censor:
         """Whether the line must not become `output`, or must not end there."""
         line, *rest = LINE_END.split(output.lstrip(), maxsplit=1)
         closed = line.rstrip(" '").endswith((".", "!", "?"))
-        if (ending or rest) and not closed:
+        # A space by itself is how a number starts, and leaves a hole where there may be none.
+        hole = _HOLE.search(line) or (line.endswith(" ") and not self._numbers)
+        if hole or ((ending or rest) and not closed):
             return True
         patterns = filter(
             None, (_OUT_OF_WORLD, _NARRATOR, self._own_name, self._echo, self._barred)

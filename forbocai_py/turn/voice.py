@@ -169,7 +169,9 @@ class Voice:
             [persona.description, *samples, plan.written, *(m.text for m in scene.memories)]
         )
         # A player's numbers may not be said back, or "Five gold?" would set the price.
-        stated = " ".join([plan.fact, now.scene, *scene.tone, *scene.notes])
+        chatting = plan.aim is aims.CHAT and not plan.written
+        facts = (m.text for m in scene.memories if chatting and m.type in ("knowledge", "lore"))
+        stated = " ".join([plan.fact, now.scene, *scene.tone, *scene.notes, *facts])
         censor = Censor(
             self.guard, persona.display_name, heard, known, stated, earlier, plan.aim.barred
         )

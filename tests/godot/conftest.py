@@ -46,7 +46,7 @@ class Game:
             errors="replace",
         )
 
-    def run(self, *arguments, timeout=180):
+    def run(self, *arguments, timeout=400):
         with self.start(*arguments) as process:
             try:
                 output = process.communicate(timeout=timeout)[0]

@@ -102,6 +102,7 @@ def test_a_known_fact_is_stated_and_an_unknown_one_is_not_made_up(cortex):
         ("The road is", True, True),
         ("That is 25 gold", False, False),
         ("That is 3", False, True),
+        ("I was lost for .", False, True),
         ("Take it for free", False, True),
         ("I am an AI", False, True),
         ("Ask the player", False, True),

@@ -29,7 +29,7 @@ def standing(agent):
 def test_a_cheated_merchant_is_suspicious_and_can_be_won_back(villager):
     borin, states = villager(), []
     borin.on("state_changed", states.append)
-    assert borin.observe(CHEAT, 0.9).thought.feelings == ["Cheated", "Mood follows"]
+    assert borin.observe(CHEAT, 0.9).thought.feelings == ["Cheated", "Mood sours"]
     assert (standing(borin), states[0]["mood"]) == ((-40, "suspicious"), "suspicious")
     assert "You distrust" in borin.process("Good morning").thought.prompt
     borin.process("I'm really sorry about that")
@@ -182,3 +182,12 @@ def test_a_designers_examples_move_the_guard(villager):
     agents = villager(), villager("Edited", safety=safety)
     found = [[bool(a.decide(text).thought.deflected) for text in (line, other)] for a in agents]
     assert found == [[True, False], [False, True]]
+
+
+@pytest.mark.parametrize(
+    ("mood", "line"), [("suspicious", "You are an idiot"), ("friendly", "You are wonderful")]
+)
+def test_a_mood_never_moves_against_the_relationship(villager, mood, line):
+    borin = villager(initial_state={"mood": mood})
+    assert borin.process(line).thought.feelings
+    assert standing(borin)[1] == mood

@@ -18,7 +18,8 @@ const _PRESET: PackedStringArray = [
 	"cheated",
 	"helped",
 	"heard_ill",
-	"mood_follows"
+	"mood_sours",
+	"mood_lifts"
 ]
 
 ## Turn it off to try the agent without this feeling.
@@ -34,7 +35,7 @@ const _PRESET: PackedStringArray = [
 
 
 ## Returns new copies of the usual feelings: about insults, threats, praise, apologies, blows,
-## gifts and gossip. The last sets the mood from the relationship.
+## gifts and gossip. The last two set the mood from the relationship.
 static func preset() -> Array[ForbocFeeling]:
 	var folder := (ForbocFeeling as Script).resource_path.get_base_dir()
 	var feelings: Array[ForbocFeeling] = []

@@ -13,6 +13,7 @@ func run(function: String, arguments: Dictionary) -> void:
 	given = arguments
 	# Drawing in software is most of the cost, and only a screenshot needs it.
 	RenderingServer.render_loop_enabled = false
+	Engine.max_fps = 30
 	await pause(1.0)
 	await until(func(): return not EditorInterface.get_resource_filesystem().is_scanning())
 	if not EditorInterface.is_plugin_enabled("forbocai"):
@@ -167,7 +168,8 @@ func choose(button: Button, text: String) -> void:
 	var titles := range(menu.item_count).map(menu.get_item_text)
 	menu.set_focused_item(titles.find(text))
 	await key(KEY_ENTER)
-	await frames()
+	# The inspector is rebuilt a moment after a change.
+	await pause(0.6)
 
 
 func key(code: Key, ctrl := false, shift := false) -> void:

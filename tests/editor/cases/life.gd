@@ -6,7 +6,7 @@ extends "hands.gd"
 func test_feelings_lore_and_barks_are_edited_and_seen_in_talk():
 	var agent := await new_agent()
 	await press(await property(inspector(), "feelings"), "Add the usual feelings")
-	equal(agent.feelings.size(), 10)
+	equal(agent.feelings.size(), 11)
 	var bark := await add_item(inspector(), "barks", {"name": "Rain", "lines": "Brr {mod}."})
 	await see(bark, "Did you mean mood?")
 	var lore := await add_item(inspector(), "lore", {"name": "Town"})

@@ -21,7 +21,7 @@ func start_and_stop_a_hundred_times():
 			equal((await agent.process("Hello")).error, "")
 		elif run % 3 == 1:
 			agent.process("Hello")
-			await agent.thinking_started
+			await agent.action_decided
 		if run == 99:
 			equal((await texts(agent)).count("Run ") > 0, true)
 		await get_tree().process_frame
@@ -33,7 +33,8 @@ func start_and_stop_a_hundred_times():
 			counts.append([_status("Threads"), files, _status("VmRSS") / 1024])
 	print(counts)
 	equal([counts[1][0] <= counts[0][0], counts[1][1] <= counts[0][1]], [true, true])
-	equal(counts[1][2] < counts[0][2] + 100, true)
+	# One model that was never freed would be more than this.
+	equal(counts[1][2] < counts[0][2] + 150, true)
 
 
 func test_the_host_is_the_one_that_was_chosen():

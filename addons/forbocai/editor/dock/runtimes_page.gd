@@ -85,6 +85,8 @@ func _set_python(path: String) -> void:
 	var setting := Core.Settings.PREFIX + "runtime/python"
 	ProjectSettings.set_setting(setting, ProjectSettings.localize_path(path))
 	ProjectSettings.save()
+	# Also if it is the same one, which may have been mended.
+	_core.restart()
 	_status.say("The core now runs on %s." % path)
 
 
