@@ -206,7 +206,8 @@ class Matcher:
         forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
         reason = ""
         named = words.stems(words.spoken_name(spec.type))
-        if close + _NAMED * (bool(named) and named <= words.stems(text)) < self._floor:
+        names_it = bool(named) and named <= words.stems(text) and not _forbids(text)
+        if close + _NAMED * names_it < self._floor:
             reason = "too unlike its examples"
         elif verb(text) in forbidden:
             reason = "the line asks for what an example forbids"

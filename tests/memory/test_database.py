@@ -92,10 +92,11 @@ from forbocai_py import Agent, MemoryConfig, World
 
 world = World(sys.argv[1])
 agent = Agent.create(id="mara", world=world, memory=MemoryConfig(max_memories=1_000_000))
-for count in itertools.count(len(agent.memory) + 1):
+first = len(agent.memory) + 1
+for count in itertools.count(first):
     agent.memory.store(f"entry{count}")
     agent.set_state({"count": count})
-    if count % 20 == 1:
+    if (count - first) % 20 == 0:
         world.save_slot(sys.argv[2])
     print(count, flush=True)
 """

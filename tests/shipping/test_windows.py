@@ -87,14 +87,16 @@ def test_each_library_that_is_needed_is_shipped_or_part_of_windows(release):
     assert [name for name in absent if not SYSTEM.fullmatch(name)] == []
 
 
-@pytest.mark.timeout(1200)
+@pytest.mark.timeout(2400)
 def test_the_cores_own_tests_pass(runtime, wine):
     """They include a real turn through the pipe."""
     tools = [f"{name}=={version(name)}" for name in ("pytest", "pytest-bdd", "hypothesis")]
     packages = cached("windows-tests", tools, lambda made: wheels.install(WINDOWS, made, *tools))
     with (runtime / "core/python._pth").open("a", encoding="utf-8") as paths:
         print(windows(packages), file=paths)
-    options = ["-q", "--tb=short", "--durations=12", "-p", "no:cacheprovider"]
+    options = ["-q", "--tb=short", "-p", "no:cacheprovider"]
+    # Its eighty replies take minutes under Wine, and show nothing of the platform.
+    options += ["-k", "not cheated_merchant_is_wary"]
     folders = [f"tests/{part}" for part in CORE_TESTS]
     output = wine(runtime / "core/python.exe", "-B", "-m", "pytest", *options, *folders)
     print(output)

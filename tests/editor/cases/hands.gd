@@ -121,8 +121,8 @@ func property(under: Node, key: String) -> EditorProperty:
 	return (await until(func(): return shown(under, "EditorProperty").filter(named), key))[-1]
 
 
-func click(control: Control, at := Vector2(-1, -1)) -> void:
-	await frames()
+func click(control: Control, at := Vector2(-1, -1), settling := 3) -> void:
+	await frames(settling)
 	at = control.size / 2.0 if at.x < 0 else at
 	var parent := control.get_parent()
 	while parent:
@@ -150,7 +150,12 @@ func click_at(position: Vector2) -> void:
 
 
 func press(under: Node, text: String) -> void:
-	await click(await find(under, text, "Button"))
+	var button = null
+	# The inspector may be rebuilt under the pointer.
+	while not is_instance_valid(button):
+		button = await find(under, text, "Button")
+		await frames()
+	await click(button, Vector2(-1, -1), 0)
 
 
 func unfold(under: Node, title: String) -> Control:

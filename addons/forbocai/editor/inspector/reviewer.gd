@@ -135,6 +135,9 @@ func _lists_of(subject: Object) -> Dictionary:
 
 func _on_reviewed(call: Core.Call, lists: Dictionary) -> void:
 	_waiting = false
+	# The core was restarted, and is about to be asked again.
+	if call.error == "closed":
+		return
 	answer = call
 	_findings = {}
 	for finding: Dictionary in [] if call.error else call.result.findings:
