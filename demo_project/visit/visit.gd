@@ -199,6 +199,8 @@ func _visit(npc: Town.Npc, title: String) -> void:
 
 func _say(line: String, expected: String, typed := true) -> ForbocResponse:
 	if typed and "--hurry" not in OS.get_cmdline_user_args():
+		# The dialogue box does this at each key.
+		town.dialogue.agent.anticipate(line)
 		var typing := minf(line.length() / LETTERS_A_SECOND, MOST_TYPING_SECONDS)
 		await get_tree().create_timer(PAUSE_SECONDS + typing).timeout
 	var box := town.dialogue

@@ -71,10 +71,12 @@ def scores(
     ids, times = column(m.id for m in memories), column(m.timestamp for m in memories)
     meaning = column(m.cosine or 0.0 for m in memories).clip(0, 1)
 
+    near = {n: abs(np.roll(times, n) - times) <= moment.day_length / 24 for n in _NEARBY}
+    for n, within in near.items():
+        within[slice(n) if n > 0 else slice(n, None)] = False
+
     def earlier(values: Column, steps: int) -> Column:
-        near = abs(np.roll(times, steps) - times) <= moment.day_length / 24
-        near[slice(steps) if steps > 0 else slice(steps, None)] = False
-        return np.asarray(np.roll(values, steps) * near, np.float64)
+        return np.asarray(np.roll(values, steps) * near[steps], np.float64)
 
     # Rarity is counted within one agent, so what others remember never changes a score.
     own, around, whole = np.zeros(len(ids)), np.zeros(len(ids)), 1e-9
@@ -97,10 +99,12 @@ def scores(
         + _LENGTH * np.log(column(m.length for m in memories).clip(_SHORT, _LONG) / _SHORT)
     )
     weight = 1 - _IMPORTANCE_WEIGHT * (1 - column(m.importance for m in memories))
-    left = column(strength(memory, config, moment) for memory in memories)
+    fading = config.decay != "none"
+    left = column(strength(m, config, moment) for m in memories) if fading else np.ones(len(ids))
     relevance = np.maximum(1 - (1 - meaning) * (1 - _WORDS_WEIGHT * own / whole), dated / 2)
     found = np.tanh(total * weight * 0.7) * left
-    return {memories[int(i)].id: float(found[i]) for i in np.flatnonzero(relevance * left >= floor)}
+    kept = relevance * left >= floor
+    return dict(zip(ids[kept].astype(int).tolist(), found[kept].tolist(), strict=True))
 
 
 def _about(memories: Sequence[Traits], query: Query) -> list[bool]:
