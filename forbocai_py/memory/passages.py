@@ -84,7 +84,7 @@ def _facts(block: str) -> list[str]:
 
 def _rows(text: str, name: str) -> list[list[str]]:
     """Use the separator that gives the most rows of one width."""
-    text = re.sub(r"\A\s*sep=.\n", "", text)
+    text = re.sub(r"(?m)\A\s*sep=.\n|^```\w*$", "", text)
 
     def split(separator: str) -> list[list[str]]:
         rows = csv.reader(
@@ -125,6 +125,7 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
         ]
         if not cells or [cell.lower() for cell in row] == header:
             continue
+        cells.sort(key=lambda each: each[0] != "name")
         subject = cells[0][1]
         details = [f"{title}: {cell}" if title else cell for title, cell in cells[1:]]
         whole = "; ".join(details)

@@ -16,7 +16,7 @@ Column = NDArray[np.floating[Any]]
 DEFAULT_FLOOR = 0.15
 _WORDS_WEIGHT = 0.6
 _IMPORTANCE_WEIGHT = 0.3
-# What each sign of a match adds to the cosine. benchmarks/README.md says how these were fitted.
+# What each sign of a match adds to the cosine. benchmarks/quality.md says how these were fitted.
 _WORDS, _ANSWER, _SUBJECT, _DATE, _WHEN, _LENGTH = 0.95, 0.48, 0.28, 0.4, 0.27, 0.13
 # The share that a word counts for when it is so many memories earlier, in the same hour.
 _NEARBY = {1: 0.7, 2: 0.5, -1: 0.5}

@@ -22,6 +22,8 @@ def read(tmp_path, name, content):
         "\ufeff" + TABLE.replace("\n", "\r\n"),
         "People of the town,,\n,,\n" + TABLE + ",,\n",
         "People of the town\n\n" + TABLE,
+        f"```csv\n{TABLE}```\n",
+        'Role,Home,Name\nmayor,the hall,Odile\n"thief, mostly",the docks,Pell\n',
         "NAME;ROLE;HOME\nOdile;mayor;the hall\n\nPell;thief, mostly;the docks",
         "Name\tRole\tHome\nOdile\tmayor\tthe hall\nPell\tthief, mostly\tthe docks\n",
     ],
