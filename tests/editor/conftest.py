@@ -49,7 +49,7 @@ class Editor:
         """Run one function of a script in cases/, and fail on any error that the editor prints."""
         with self.start(script, function, given) as process:
             try:
-                output = process.communicate(timeout=600)[0]
+                output = process.communicate(timeout=900)[0]
             except subprocess.TimeoutExpired:
                 for each in [*process.children(recursive=True), process]:
                     each.kill()

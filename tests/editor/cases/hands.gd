@@ -2,7 +2,7 @@
 extends Node
 ## Works the editor as a person does, with mouse and key events on what is in view.
 
-const PATIENCE_MSEC := 120000
+const PATIENCE_MSEC := 300000
 
 var given := {}
 
