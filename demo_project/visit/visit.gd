@@ -120,7 +120,7 @@ func _make_amends() -> void:
 	await _say("I'm sorry for what I did.", "SPEAK")
 	await _say("I'd like to pay you back.", "REPAY")
 	transcript.check(borin.get_state().mood == "neutral", "Borin is won back")
-	await _say("How are you today?", "SPEAK")
+	await _say("How is business?", "SPEAK")
 
 
 func _leave_town() -> void:

@@ -46,6 +46,7 @@ class _Profile:
     verbs: set[str]
     said: set[str]
     stems: set[str]
+    name: set[str]
 
 
 def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str, named: bool) -> _Profile:
@@ -56,7 +57,8 @@ def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str, named:
         if text.strip() and _forbids(text) == forbidding
     ]
     name = words.spoken_name(spec.type)
-    titles = [] if forbidding or spec.type == "SPEAK" else [name * named, spec.description]
+    title = name if named else ""
+    titles = [] if forbidding or spec.type == "SPEAK" else [title, spec.description]
     texts = [text for text in (*titles, *examples) if text.strip()] or [spec.type]
     verbs = {verb(text) for text in texts} | set(words.content(name)[:1])
     said = {word for text in texts for word in words.words(text)}
@@ -65,7 +67,8 @@ def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str, named:
     if _ENDING.intersection(words.words(name)):
         stances.add("denying")
     stems = words.stems(" ".join(texts)) - {words.stem(each.name) for each in spec.parameters}
-    return _Profile(index, texts, set(map(_key, examples)), stances, verbs, said, stems)
+    exact = set(map(_key, examples))
+    return _Profile(index, texts, exact, stances, verbs, said, stems, words.stems(name))
 
 
 def _mirrored(actions: Sequence[ActionSpec]) -> set[str]:
@@ -204,9 +207,8 @@ class Matcher:
         score = weight * max(each.score[profile.index] for each in likenesses)
         asked_for = stance.REQUEST.search(_key(text)) or profile.stems & words.stems(general)
         forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
+        names_it = bool(profile.name) and profile.name <= words.stems(text) and not _forbids(text)
         reason = ""
-        named = words.stems(words.spoken_name(spec.type))
-        names_it = bool(named) and named <= words.stems(text) and not _forbids(text)
         if close + _NAMED * names_it < self._floor:
             reason = "too unlike its examples"
         elif verb(text) in forbidden:

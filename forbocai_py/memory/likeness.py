@@ -32,9 +32,9 @@ def replaces(new: Memory, old: Memory, query: str, embedder: Embeds) -> bool:
     """Whether `new` is a later word on what `old` says about `query`."""
     if (new.timestamp, new.id) <= (old.timestamp, old.id) or new.score < 0.6 * old.score:
         return False
-    ours, theirs = (words.stems(memory.text) for memory in (new, old))
     if repeats(new.text, old.text, 0):
         return False
+    ours, theirs = (words.stems(memory.text) for memory in (new, old))
     shared = theirs & words.stems(query)
     subject = {words.stem(word) for word in words.content(old.text)[:1]}
     # "Mira moved to Dunmere" replaces "Mira lives in Oakvale", but "Tom lives in Dunmere" does not.

@@ -148,7 +148,7 @@ def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
     if not english:
         # Short questions, such as "How are you?", are taken for small talk.
         factual = sum(len(word) > 3 for word in words.words(question)[1:]) > 1
-        return replace(base, plain=unknown * factual)
+        return replace(base, plain=unknown if factual else "")
     if chat or answers.support(question, [own], "", None, "en").kind == "settles":
         return base
     if found.kind == "related":
