@@ -55,17 +55,30 @@ class Speaker:
         self.trace.recalled(memories)
         self.trace.add(f"Aimed to: {planned.aim.name}", aim=planned.aim.name)
         language = voice.language()
-        self.written = language is None or planned.aim is aims.WRITTEN or bool(planned.written)
         scripted = language is not None and language.engine.scripted and not decision.exact
-        if language is None or (planned.aim is aims.WRITTEN and not scripted):
-            self.trace.add("" if language else "No model speaks here, so a written line is used")
-            small_talk = cue.kind in ("line", "choice") and not exchange.did
-            self._say(planned.plain or (voice.sample() if small_talk else ""))
-            return
-        scene = Scene(exchange, memories, planned.notes, tone(exchange.mood))
-        if mind.spec.persona.inner_monologue and not language.engine.scripted:
+        if language and (planned.aim is not aims.WRITTEN or scripted):
+            self.written = planned.aim is aims.WRITTEN or bool(planned.written)
+            scene = Scene(exchange, memories, planned.notes, tone(exchange.mood))
+            try:
+                self._improvise(language, scene, planned, priority)
+            except ForbocError as error:
+                self.ticket.check()
+                if error.code != "closed":
+                    raise
+                self.trace.add("The model was switched off")
+            if self.said:
+                return
+        self.written = True
+        self.trace.add("" if language else "No model speaks here, so a written line is used")
+        small_talk = cue.kind in ("line", "choice") and not exchange.did
+        self._say(planned.plain or (voice.sample() if small_talk else ""))
+
+    def _improvise(
+        self, language: LanguageModel, scene: Scene, planned: Plan, priority: Priority
+    ) -> None:
+        if self.mind.spec.persona.inner_monologue and not language.engine.scripted:
             scene = self._think(language, scene, priority)
-        if (speech := voice.speak(language, scene, planned, priority)) is None:
+        if (speech := self.mind.voice.speak(language, scene, planned, priority)) is None:
             self.trace.add("The model would have been late, so the line is said as it is written")
             self._say(planned.plain)
             return

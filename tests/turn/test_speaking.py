@@ -210,3 +210,11 @@ def test_a_written_line_is_said_whole_and_the_model_adds_to_it(merchant, cortex)
     reply = merchant(cortex).process("I'll take 3 ropes")
     assert reply.dialogue.startswith("You cannot pay. ")
     assert reply.thought.prompt.endswith('Borin adds a word of warning: "')
+
+
+def test_a_turn_whose_model_is_switched_off_gives_its_written_line(merchant, scripted):
+    cortex, _model = scripted()
+    agent = merchant(cortex)
+    agent.on("action_decided", lambda _action: cortex._runtime.language.close())
+    reply = agent.process("Sell me the rope")
+    assert (reply.dialogue, reply.error) == ("That is 5 gold.", None)

@@ -170,6 +170,7 @@ func test_no_typing_is_lost_and_a_duplicate_can_be_made_unique():
 	await see(inspector(), "also change Agent.")
 	await shot("shared")
 	await press(inspector(), "Make Unique")
+	equal((await property(inspector(), "description")).get_edited_object() == twin.persona, true)
 	await fill(inspector(), {"description": "Another."})
 	equal([agent.persona.description, twin.actions[0] == agent.actions[0]], [description, false])
-	equal("also change" in reading(inspector()), false)
+	await until(func(): return "also change" not in reading(inspector()))
