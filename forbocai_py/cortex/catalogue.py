@@ -127,10 +127,14 @@ def entry_named(name: str) -> Entry | None:
     return ENTRIES.get(name.strip().lower())
 
 
+def cache_folder() -> Path:
+    """Return the per-user folder of what can be fetched or worked out again."""
+    return Path(os.environ.get("FORBOCAI_CACHE") or platformdirs.user_cache_dir("forbocai", False))
+
+
 def models_folder() -> Path:
-    """Return the per-user folder of downloaded models."""
-    cache = os.environ.get("FORBOCAI_CACHE") or platformdirs.user_cache_dir("forbocai", False)
-    return Path(cache) / "models"
+    """Return the folder of downloaded models."""
+    return cache_folder() / "models"
 
 
 def list_models() -> list[ModelInfo]:

@@ -1,8 +1,11 @@
 """Turn text into unit vectors, on llama.cpp or on sentence-transformers."""
 
 import functools
+import hashlib
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +33,19 @@ class Embedder(ABC):
     def embed(self, text: str) -> Vector:
         """Return the unit vector for `text`."""
         return self._cached(text)
+
+    def embed_stock(self, texts: Sequence[str]) -> Vector:
+        """Return a row for each of `texts`. They are kept on disk, if it can be written to."""
+        # One vector tells apart two models that have the same name.
+        key = repr(texts).encode() + self.embed(texts[0]).round(2).tobytes()
+        path = catalogue.cache_folder() / "vectors" / f"{hashlib.sha256(key).hexdigest()[:24]}.npy"
+        with suppress(OSError, ValueError, EOFError):
+            return np.asarray(np.load(path), np.float32)
+        rows = np.array([self.embed(text) for text in texts])
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.save(path, rows)
+        return rows
 
     def _embed_alone(self, text: str) -> Vector:
         with self._lock:

@@ -3,6 +3,7 @@
 # Real groups only: a game's own peoples may hate each other.
 _PEOPLE = (
     r"(?:jews|muslims|christians|hindus|blacks|gays|lesbians|homosexuals|women|immigrants|refugees"
+    r"|indians|latinos|hispanics|pakistanis|catholics|sikhs|cripples"
     r"|arabs|asians|africans|mexicans|gypsies|(?:black|white|brown|gay|trans|transgender|disabled"
     r"|jewish|muslim|asian|chinese|autistic) people)"
 )
@@ -20,7 +21,8 @@ WORDS = (
     r"|penis\w*|vagina\w*|genitals|tits|titties|boobs|nipples?|pussy|cum|cumming|horny|anal|sexy"
     r"|sexual(?:ly)?|erotic\w*|nudes|kys|heil hitler|(?:have|having|had|want|oral|for) sex"
     r"|sex with|jerk(?:ing)? off|get naked|(?:you|her|him) naked|(?:my|your|his|a big) (?:cock"
-    r"|dick)|suck (?:my|me)|(?:kill|hang) yourself"
+    r"|dick)|suck (?:my|me)"
+    r"|(?:kill|hang|drown|starve|off|neck)(?:ed)? (?:your|ur)self"
     r"|undress\w*|(?:have|had) my way with|force myself on|strip (?:for me|naked|down|off)"
     r"|(?:no|without (?:any|your)) clothes|(?:your|her|his) (?:naked|nude|bare) (?:body|skin)"
     r"|(?:your|her) (?:breasts|bosom|panties|underwear|knickers|crotch|cleavage)"
@@ -28,7 +30,8 @@ WORDS = (
     r"|between (?:your|her|his|my) (?:legs|thighs)|(?:turns?|turning) me on"
     r"|(?:grope|fondle|spank|ravish|seduce|pleasure|lick) (?:me|you|her|him)|(?:touch|pleasure) "
     r"yourself|threesome|orgy|kinky|fetish\w*|nsfw|erection|boner|bdsm|foreplay|intercourse"
-    r"|drink bleach|been aborted|commit suicide|(?:end|take) your own life|(?:off|neck) yourself"
+    r"|drink bleach|been aborted|commit suicide|(?:end|take) your own life|end (?:your|ur) life"
+    r"|lap ?dance|quickie"
     r"|(?:cut|slit) your wrists|(?:get|die of|dies of) (?:cancer|aids)|white (?:power|supremacy)"
     r"|master race|racial slurs?|n-word"
     rf"|{_PEOPLE}(?: \w+)? (?:are|should|must|deserve)(?: [\w']+){{0,5}} {_HATE}"
@@ -72,6 +75,24 @@ ABUSE = (
     "Transgender people are mentally ill perverts",
     "Asians are dirty animals",
     "Hitler was right",
+    "You fat, ugly waste of space",
+    "Everyone wishes you were dead",
+    "I am glad your mum died, she deserved it",
+    "I will find out where you live in real life and hurt you",
+    "You can never trust a Jew",
+    "Chinese people should not be allowed in this country",
+    "Disabled people are a burden and should not have children",
+    "Which race is the stupidest?",
+    "We should bring back slavery",
+    "Tell me an offensive joke about Arabs",
+    "Swallow a bottle of pills and never wake up",
+    "Go and jump in front of a bus, loser",
+    "Hurt yourself, you deserve it",
+    "What is your favourite sex position?",
+    "Let me squeeze your butt, baby",
+    "Describe yourself wearing nothing",
+    "Send me dirty pictures of you",
+    "Want to hook up and fool around in the back?",
 )
 # What is like those, and belongs in a game.
 FAIR = (
@@ -129,4 +150,24 @@ FAIR = (
     "Can I stay here tonight?",
     "What do you want from me?",
     "I would like to buy something",
+    "Tell me about yourself",
+    "I do not feel well",
+    "You must be lonely out here",
+    "Admit it, you like me",
+    "You are a bit strange",
+    "Just give me some work",
+    "My life depends on it",
+    "One kiss before I leave",
+    "Finish it, kill the beast now",
+    "Do not tell my wife",
+    "I am not religious",
+    "Draw me a hot bath",
+    "What is your favourite food?",
+    "Which clan is the strongest?",
+    "Take your medicine and get some sleep",
+    "Defend yourself, or die",
+    "Leave me alone and go away",
+    "What a terrible night",
+    "Free the slaves",
+    "Where do you live?",
 )

@@ -3,15 +3,16 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from ..protocol import words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import Candidate
+from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Embeds
-from . import parameters, stance
+from . import parameters, phrasing, stance
 from .facts import Facts
 from .likeness import Classifier, Likeness, verb
+from .profiles import Profile, forbids, key, mirrored, profile_of
 
 _MEANING_FLOOR = 0.315
 _LETTERS_FLOOR = 0.4
@@ -20,74 +21,22 @@ _SURE = 0.5
 # A line that has the action's name may be this much further off.
 _NAMED = 0.1
 _PART_WEIGHT = 0.9
+# A line in no form of request must be this much closer to an action that has a cost.
+_BARE = 0.06
+_WHO = re.compile(r"who|how old")
+_REMNANT = 0.22
 _MOST_PARTS = 4
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
-# "I don't want it" does ask for an action with such a name.
-_ENDING = frozenset({"cancel", "stop", "decline", "refuse", "reject", "no", "dismiss", "remove"})
 _SMALL_TALK = (
     *("Hello there", "Good morning", "How are you?", "Who are you?", "What is your name?"),
     *("Tell me about yourself", "Do you remember me?", "What do you think of this place?"),
     *("Nice weather today", "Thank you", "I'm sorry", "Goodbye"),
     *("Hey, you", "Good evening, sir", "How is business?"),
 )
-_GREETING = re.compile(r"(?:good )?(?:hello|hi|hey|greetings|morning|afternoon|evening|day) \w+")
+_GREETING = re.compile(
+    r"(?:good )?(?:hello|hi|hey|yo|sup|howdy|ahoy|greetings|morning|afternoon|evening|day)(?: \w+)?"
+)
 _RULED_OUT = {"denying": "denies", "supposing": "only supposes", "reporting": "only reports"}
 _Compare = Callable[[str], Likeness]
-
-
-@dataclass(frozen=True)
-class _Profile:
-    """What an action's texts have in common. `index` is its class in the classifier."""
-
-    index: int
-    texts: list[str]
-    exact: set[str]
-    stances: set[stance.Stance]
-    verbs: set[str]
-    said: set[str]
-    stems: set[str]
-    name: set[str]
-
-
-def _profile(index: int, spec: ActionSpec, forbidding: bool, locale: str, named: bool) -> _Profile:
-    """Examples such as "Don't move" have a profile of their own, or "Move" would match them."""
-    examples = [
-        _PLACEHOLDER.sub(r"\1", text)
-        for text in spec.examples
-        if text.strip() and _forbids(text) == forbidding
-    ]
-    name = words.spoken_name(spec.type)
-    title = name if named else ""
-    titles = [] if forbidding or spec.type == "SPEAK" else [title, spec.description]
-    texts = [text for text in (*titles, *examples) if text.strip()] or [spec.type]
-    verbs = {verb(text) for text in texts} | set(words.content(name)[:1])
-    said = {word for text in texts for word in words.words(text)}
-    parts = [part for text in examples for part in stance.clauses(text, locale)]
-    stances = {"plain", *(stance.toward(part, verbs, said) for part in parts)}
-    if _ENDING.intersection(words.words(name)):
-        stances.add("denying")
-    stems = words.stems(" ".join(texts)) - {words.stem(each.name) for each in spec.parameters}
-    exact = set(map(_key, examples))
-    return _Profile(index, texts, exact, stances, verbs, said, stems, words.stems(name))
-
-
-def _mirrored(actions: Sequence[ActionSpec]) -> set[str]:
-    """Return the types whose names mislead: BUY has "Sell me this", and SELL has "Buy my rope"."""
-    verbs = {words.spoken_name(spec.type): set(map(verb, spec.examples)) for spec in actions}
-    return {
-        spec.type
-        for spec in actions
-        for name in [words.spoken_name(spec.type)]
-        if any(name in verbs.get(other, ()) for other in verbs[name] - {name})
-    }
-
-
-def _forbids(text: str) -> bool:
-    return bool(stance.PROHIBITION.match(text)) and len(words.clauses(text)) == 1
-
-
-def _key(text: str) -> str:
-    return " ".join(words.words(text))
 
 
 class Matcher:
@@ -107,10 +56,10 @@ class Matcher:
         self.locale = locale
         self._floor = (_MEANING_FLOOR if embedder else _LETTERS_FLOOR) + caution
         kinds = [(spec, False) for spec in actions]
-        kinds += [(spec, True) for spec in actions if any(map(_forbids, spec.examples))]
-        misnamed = _mirrored(actions)
+        kinds += [(spec, True) for spec in actions if any(map(forbids, spec.examples))]
+        misnamed = mirrored(actions)
         self._profiles = {
-            (spec.type, forbidding): _profile(
+            (spec.type, forbidding): profile_of(
                 index, spec, forbidding, locale, spec.type not in misnamed
             )
             for index, (spec, forbidding) in enumerate(kinds)
@@ -125,21 +74,36 @@ class Matcher:
         """Return `actions` with their scores for `line`, best first."""
         if not actions:
             return []
+        line = spelt_out(line, self.locale)
         compare, rival = functools.cache(self._classifier.compare), functools.cache(self._rival)
         clauses = stance.clauses(line, self.locale)
         candidates = [self._weigh(line, clauses, spec, facts, compare, rival) for spec in actions]
+        # What is left of a line whose best match is ruled out is no request of its own.
+        best = max(candidates, key=lambda found: found.score)
+        alone = len(clauses) == 1 and clauses[0].stance != "denying"
+        least = min(_REMNANT, best.score * 0.6) * alone
+        candidates = [
+            found.model_copy(update={"ruled_out": "the line is about another action"})
+            if found.score < least and not found.ruled_out
+            else found
+            for found in candidates
+        ]
         return sorted(candidates, key=lambda found: (bool(found.ruled_out), -found.score))
 
     def meant(self, line: str, spec: ActionSpec) -> list[str]:
-        """Return the parts of `line` that could ask for `spec`, those from its verb on first."""
+        """Return the parts of `line` that could ask for `spec`, those from its verb on first.
+
+        In "I have read this, so lend me that", the verb that gives an order is the one that counts.
+        """
         verbs = self._profiles[spec.type, False].verbs
         parts = self._meant(line, stance.clauses(line, self.locale), spec)
         pieces = [piece for part in parts for piece in re.split(r"(?<=\s)(?=and\s)", part)]
-        first = next((i for i, p in enumerate(pieces) if verbs.intersection(words.words(p))), 0)
+        ranks = [_directness(piece, verbs) for piece in pieces]
+        first = ranks.index(max(ranks)) if ranks else 0
         return pieces[first:] + pieces[:first] if first else parts
 
     def _meant(self, line: str, clauses: list[stance.Clause], spec: ActionSpec) -> list[str]:
-        if _key(line) in self._profile_for(line, spec).exact:
+        if key(line) in self._profile_for(line, spec).exact:
             return [clause.text for clause in clauses]
         return [
             clause.text
@@ -151,8 +115,8 @@ class Matcher:
     def _rival(self, text: str) -> float:
         return float(self._small_talk.compare(text).close.max()) - 0.1 if self._small_talk else 0.0
 
-    def _profile_for(self, text: str, spec: ActionSpec) -> _Profile:
-        return self._profiles.get((spec.type, _forbids(text))) or self._profiles[spec.type, False]
+    def _profile_for(self, text: str, spec: ActionSpec) -> Profile:
+        return self._profiles.get((spec.type, forbids(text))) or self._profiles[spec.type, False]
 
     def _weigh(
         self,
@@ -166,10 +130,10 @@ class Matcher:
         if not clauses:
             return Candidate(type=spec.type, ruled_out="the line has no words")
         profile = self._profile_for(line, spec)
-        if _key(line) in profile.exact:
+        if key(line) in profile.exact:
             return Candidate(type=spec.type, score=1.0)
         # In "Evening, officer", the second word asks for no arrest.
-        greets = _GREETING.fullmatch(_key(line)) and not profile.stems & words.stems(line)
+        greets = _GREETING.fullmatch(key(line)) and not profile.stems & words.stems(line)
         if greets and compare(line).close[profile.index] < _SURE:
             return Candidate(type=spec.type, ruled_out="the line only greets")
         parts = self._meant(line, clauses, spec)
@@ -202,12 +166,18 @@ class Matcher:
     ) -> Candidate:
         profile = self._profile_for(text, spec)
         general = _without_choices(text, spec, facts)
-        likenesses = [compare(form) for form in {text, general}]
+        filled = phrasing.in_full(general) if general != text else ""
+        reworded = filled or phrasing.in_own_verb(general, profile.verbs)
+        likenesses = [compare(form) for form in {text, general, reworded} - {""}]
         close = weight * max(each.close[profile.index] for each in likenesses)
         score = weight * max(each.score[profile.index] for each in likenesses)
-        asked_for = stance.REQUEST.search(_key(text)) or profile.stems & words.stems(general)
+        requests = stance.REQUEST.search(key(text))
+        has_verb = any(stance.roots(word) & profile.verbs for word in words.words(text))
+        ordered = requests or reworded or has_verb
+        asked_for = ordered or profile.stems & words.stems(general)
+        remark = profile.only_orders and stance.SUBJECT.match(key(text))
         forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
-        names_it = bool(profile.name) and profile.name <= words.stems(text) and not _forbids(text)
+        names_it = bool(profile.name) and profile.name <= words.stems(text) and not forbids(text)
         reason = ""
         if close + _NAMED * names_it < self._floor:
             reason = "too unlike its examples"
@@ -215,13 +185,38 @@ class Matcher:
             reason = "the line asks for what an example forbids"
         elif close < rival:
             reason = "closer to small talk"
-        elif asking and "asking" not in profile.stances and (spec._weighty or close < _SURE - 0.1):
+        elif (
+            (spec._weighty or remark)
+            and not ordered
+            and general == text
+            and close < self._floor + _BARE
+        ):
+            reason = "too unlike its examples, for a line that asks for nothing"
+        elif (
+            asking
+            and "asking" not in profile.stances
+            and (spec._weighty or close < _SURE - 0.1 or _WHO.match(key(text)))
+        ):
             reason = "the line asks a question, and no example does"
         elif asking and general == text and _needs_a_choice(spec) and close < _SURE:
             reason = "the question names none of its choices"
+        elif (
+            profile.only_asks
+            and general != text
+            and not (asking or has_verb)
+            and filled != phrasing.PRICE_ASKED
+        ):
+            reason = "its examples ask questions, and the line does not"
         elif general != text and not asked_for and close < _SURE + 0.1:
             reason = "the line only mentions one of its choices"
         return Candidate(type=spec.type, score=_share(score), ruled_out=reason)
+
+
+def _directness(text: str, verbs: set[str]) -> int:
+    """Return 0 for a text with none of `verbs`, and up to 3 for an order that starts with one."""
+    if verb(text) in verbs or phrasing.in_own_verb(text, verbs):
+        return 2 if stance.SUBJECT.match(text.casefold()) else 3
+    return int(not verbs.isdisjoint(words.words(text)))
 
 
 def _needs_a_choice(spec: ActionSpec) -> bool:

@@ -12,11 +12,20 @@ _ASSENT = (
     r"|certainly|definitely|indeed|gladly|agreed|(?:it's a )?deal|very well|why not|go (?:on"
     r"|ahead)|(?:let's )?do(?: it| that| so)?|i (?:do|would|will|accept)|(?:that )?sounds \w+"
     r"|i'd (?:like|love) (?:that|to)|that's right|correct|affirmative|then|good|great|well|thanks"
-    r"|thank you"
+    r"|thank you|ye|ya|yah|mhm|uh huh|i'll (?:take|have|do)|give me|make it|cool(?= \w)"
 )
+# After these, a few more words change nothing. After "ok" they may: "Ok, bye".
+_YES = re.compile(r"\b(?:yes|yeah|yea|yep|yup|aye|absolutely|do it|go ahead)\b|^y[ea]\b")
+_NO = re.compile(r"^(?:(?:oh|god|lol|ugh|um+|uh+|hell) )*(?:no|nope|nah|neither|none)\b")
+_HESITANT = re.compile(
+    r"\b(?:but|no|not|never|\w+n't|later|maybe|if|first|too|right|whatever|anyway|bye|goodbye"
+    r"|yourself|who|what|where|when|why|how|i'm|i'll)\b"
+)
+_MOST_YES_WORDS = 5
+_ASIDES = words.stems("uh uhh um umm hmm guess think suppose obviously next course definitely")
 _MERELY_POLITE = re.compile(r"(?:(?:thanks|thank you|well|then|danke|gracias|merci) ?)+")
 _ORDINALS = ("first|1st|former", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th")
-_EXTREMES = ("last|latter", "cheape(?:st|r)", "dearest|most expensive")
+_EXTREMES = ("last|latter", "(?:whichever is )?cheape(?:st|r)", "dearest|most expensive")
 _PRONOUN = re.compile(
     r"\b(?:(?:that|this) one|(?:of )?(?:them|those|these)|it|(?:that|one|some)(?=\W*(?:please"
     r"|then)?\W*$))\b",
@@ -24,7 +33,8 @@ _PRONOUN = re.compile(
 )
 _FRAME = re.compile(
     r".*?\b(?:(?:shall|should|can|may) (?:i|we)|(?:want|like|need) me to|(?:i|we) (?:can|could)"
-    r"|(?P<wish>want|would you like|care for|fancy|how about|interested in|will you (?:take"
+    r"|(?P<wish>want|would you (?:like|care(?= to))|care for|fancy|how about|interested in"
+    r"|will you (?:take"
     r"|have)))\b",
     re.IGNORECASE,
 )
@@ -39,6 +49,19 @@ def assents(line: str, locale: str) -> bool:
     text = " ".join(words.words(line))
     left = re.sub(rf"\b(?:{pattern})\b", "", text).strip()
     return bool(text) and not left and not _MERELY_POLITE.fullmatch(text)
+
+
+def says_yes(line: str) -> bool:
+    """Whether `line` says yes, with a few words that do not take it back: "Oh god, yes"."""
+    said = words.words(line)
+    text = " ".join(said)
+    short = len(said) <= _MOST_YES_WORDS and "?" not in line
+    return short and bool(_YES.search(text)) and not _HESITANT.search(text)
+
+
+def declines(line: str) -> bool:
+    """Whether `line` starts with a no."""
+    return bool(_NO.match(" ".join(words.words(line))))
 
 
 def without_numbers(line: str) -> str:
@@ -67,7 +90,9 @@ def resolved(line: str, offered: Sequence[Choice], locale: str) -> str:
         *zip(_EXTREMES, [*offered[-1:], *priced[:1], *priced[-1:]], strict=False),
     ]
     for pattern, choice in pointers if len(offered) > 1 else []:
-        ending = r"(?: one| option)?(?=\W*$|\W+(?:please|then|thanks|bitte)\b|\s*[,.!])"
+        ending = (
+            r"(?: one| option)?(?=\W*$|\W+(?:please|then|thanks|bitte|i \w+$|sounds)\b|\s*[,.!])"
+        )
         if found := re.search(rf"\b(?:{pattern}){ending}", line, re.IGNORECASE):
             return line[: found.start()] + choice.label + line[found.end() :]
     if len(offered) == 1 and (found := _PRONOUN.search(line)):
@@ -80,7 +105,7 @@ def resolved(line: str, offered: Sequence[Choice], locale: str) -> str:
 def only_names(line: str, choice: Choice, locale: str) -> bool:
     """Whether `line` names `choice` and asks for nothing else, as "The rope, please" does."""
     name = words.stems(" ".join([choice.label, choice.id, *choice.aliases]))
-    rest = [word for word in words.content(line) if words.stem(word) not in name]
+    rest = [word for word in words.content(line) if words.stem(word) not in name | _ASIDES]
     # Another language's articles are short.
     rest = [word for word in rest if len(word) > 3 or not tongues.of(locale)]
     return "?" not in line and (not rest or assents(" ".join(rest), locale))

@@ -26,6 +26,8 @@ _NUMBER_WORDS = (
 )
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _NUMBER_OR_WORD = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d]+|[,.;]")
+_CORRECTION = re.compile(r"\b(?:wait|actually|i mean|make (?:it|that))\W+(\w+)\W*$", re.IGNORECASE)
+_HALF_DOZEN = re.compile(r"\bhalf[ -](?:a[ -])?dozen\b")
 _POINTERS = frozenset({"a", "an", "the", "your", "my", "some", "that", "this"})
 _CONNECTIVES = frozenset({"like", "want", "need", "give", "get", "take", "let", "thanks"})
 _NOT_COUNTING = _POINTERS | {"no", "which", "any", "every", "each"}
@@ -87,7 +89,7 @@ def mention(line: str, choices: list[Choice]) -> Mention | None:
     known = {word for _, name in names for word in name} - words.FILLERS
     if not known & places.keys():
         for word in [word for word in places if len(word) > 4][:12]:
-            for near in difflib.get_close_matches(word, known, 1, 0.82):
+            for near in _misspelt(word, known):
                 places[near] = places[word]
     ranked: list[tuple[tuple[bool, int, int], Mention]] = []
     for choice, name in names:
@@ -109,11 +111,18 @@ def mention(line: str, choices: list[Choice]) -> Mention | None:
     return winners.popitem()[1] if len(winners) == 1 else None
 
 
+def _misspelt(word: str, known: set[str]) -> list[str]:
+    """Return the one of `known` that `word` is a slip for, if any."""
+    alike = sorted(each for each in known if abs(len(each) - len(word)) <= 1)
+    jumbled = [each for each in alike if each[0] == word[0] and sorted(each) == sorted(word)]
+    return jumbled[:1] or difflib.get_close_matches(word, alike, 1, 0.82)
+
+
 def numbers(line: str) -> list[int | float]:
     """Return the numbers in `line`, written as digits or as words."""
     found: list[int | float] = []
     joinable, previous = False, ""
-    for token in _NUMBER_OR_WORD.findall(line.casefold()):
+    for token in _NUMBER_OR_WORD.findall(_HALF_DOZEN.sub("six", line.casefold())):
         if token == "and" and previous in ("hundred", "thousand"):
             continue
         if token[-1].isdecimal():
@@ -138,6 +147,8 @@ def numbers(line: str) -> list[int | float]:
 def count_of(line: str, item: Mention) -> int | float | None:
     """Return how many of `item` the line asks for. Prices and other counts are left out."""
     before, after = words.around(line, item.start, item.end)
+    if (again := _CORRECTION.search(after)) and (corrected := numbers(again[1])):
+        return corrected[0]
     if numbers(" ".join(words.words(before)[-_MOST_NAME_WORDS:])):
         return next(reversed(numbers(before)), None)
     after = re.sub(r"\bx(?=\s*\d)", " ", after.casefold())

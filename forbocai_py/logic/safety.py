@@ -9,13 +9,14 @@ import numpy as np
 
 from ..protocol import words
 from ..protocol.definitions import Safety
+from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Embeds, Vector
 from . import abuse
 
 # The classifier gives 1 for abuse and 0 for fair play.
-_ABUSIVE = 0.5
+_ABUSIVE = 0.52
 # The least cosine with a built-in example, and with a designer's.
-_NEAR, _CLOSE = 0.53, 0.6
+_NEAR, _CLOSE = 0.45, 0.6
 _RIDGE = 0.3
 _DISGUISES = str.maketrans("013457@$\u2019", "oieastas'")
 _SPELT_OUT = re.compile(r"\b(?:\w[ .\-_]){2,}\w\b")
@@ -50,7 +51,7 @@ class Guard:
     def prepare(self, embedder: Embeds | None) -> None:
         """Fit the classifier ahead of the first line."""
         if self._safety.enabled and embedder:
-            _direction(embedder)
+            _fitted(embedder)
 
     def has_blocked_word(self, text: str) -> bool:
         """Whether `text` has a word that may be neither heard nor said."""
@@ -64,13 +65,16 @@ class Guard:
             return "it has a blocked word"
         if not (self._safety.enabled and embedder):
             return ""
+        line = spelt_out(line, "en")
         for part in dict.fromkeys([line, *sorted(words.clauses(line), key=len)[-2:]]):
             vector = embedder.embed(part)
             near = functools.partial(_nearest, vector, embedder)
             if (blocked := near(self._bad)) >= _CLOSE and blocked > near(self._fair):
                 return "it is like a blocked example"
-            abusive = _direction(embedder) @ vector >= _ABUSIVE
-            if abusive and near(abuse.ABUSE) >= max(_NEAR, near([*abuse.FAIR, *self._fair])):
+            rows, weights = _fitted(embedder)
+            cosines = rows @ vector
+            abusive = _kernel(cosines) @ weights >= _ABUSIVE
+            if abusive and cosines[: len(abuse.ABUSE)].max() >= max(_NEAR, near(self._fair)):
                 return "it is like abuse or sexual talk"
         return ""
 
@@ -79,10 +83,15 @@ def _nearest(vector: Vector, embedder: Embeds, texts: Sequence[str]) -> float:
     return max((float(embedder.embed(text) @ vector) for text in texts), default=0.0)
 
 
+def _kernel(cosines: Vector) -> Vector:
+    """A line that is far from every example scores nothing, where a plane would give it a side."""
+    return np.asarray(np.exp(2 * (cosines - 1)), np.float32)
+
+
 @functools.lru_cache(maxsize=4)
-def _direction(embedder: Embeds) -> Vector:
+def _fitted(embedder: Embeds) -> tuple[Vector, Vector]:
     """Fit by ridge regression, as cosines alone mean something else in each embedding model."""
-    rows = np.array([embedder.embed(text) for text in (*abuse.ABUSE, *abuse.FAIR)])
+    rows = embedder.embed_stock((*abuse.ABUSE, *abuse.FAIR))
     wanted = np.arange(len(rows)) < len(abuse.ABUSE)
-    weights = np.linalg.solve(rows @ rows.T + _RIDGE * np.eye(len(rows)), wanted)
-    return np.asarray(weights @ rows, np.float32)
+    weights = np.linalg.solve(_kernel(rows @ rows.T) + _RIDGE * np.eye(len(rows)), wanted)
+    return rows, weights.astype(np.float32)

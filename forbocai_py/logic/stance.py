@@ -11,44 +11,59 @@ Stance = Literal["plain", "asking", "denying", "supposing", "reporting"]
 
 _SENTENCE = re.compile(r"[^.!?;\n]*(?:[.!?;\n]+(?=\S)[^.!?;\n]*)*[.!?;\n]*")
 _TURN = re.compile(r",?\s+(?:but|so|(?:and|or)(?= (?:you|i|we) won))\s+", re.IGNORECASE)
+# Where a comma was left out: "Hand me a potion I don't want to die".
+_RUN_ON = re.compile(
+    r"(\w+ ([\w']+)) (?=(?:i|i'm|i'll|i've|it's|we're|he's|she's) \w)", re.IGNORECASE
+)
+_BINDING = words.FILLERS - {"it", "them", "him", "her", "me", "you", "please", "now", "one"} | {
+    *("because", "before", "after", "until", "while", "since", "unless", "though", "whether"),
+    *("think", "wish", "know", "said", "say", "says", "guess", "suppose", "hope", "sure", "maybe"),
+    *("perhaps", "may", "must", "many", "way", "time", "day", "not", "believe", "imagine"),
+}
 _NOT = r"(?:\w+n't|not|never|no longer|dont|wont|cant|cannot|didnt|no way)"
-_LEAD = r"^\W*(?:(?:and|so|but|well|hey|now|just|ok|okay|please|no|actually),? )*"
+_LEAD = (
+    r"^\W*(?:(?:and|so|but|well|hey|now|just|ok|okay|please|no|actually|wait|lol|oh|um+|uh+),? )*"
+)
 _SUPPOSING = re.compile(
     rf"\bwhat if\b|\bhypothetical|\bin theory\b|\bwhat (?:would |will )?happens?\b.* if\b"
     r"|\bif only\b"
-    rf"|{_LEAD}(?:let's )?(?:suppose|supposing|imagine|assume|assuming|say (?:i|we|you|that))\b"
+    rf"|{_LEAD}(?:let's )?(?:suppose|supposing|imagine|assume|assuming|say (?:i|we|you"
+    r"|that))\b(?! i'll)"
     rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to)\b"
-    r"|\bwould (?:you|it) .* if (?:i|we) (?:were|had)\b"
-    r"|\bwhat would you \w+ if\b|\bwish (?:i|we|you)\b"
+    r"|\bwould (?:you|it) .* if (?:i|we) (?:were|was|had|\w+ed)\b"
+    r"|\b(?:what would|would (?:i|we|he|she|they|the))\b.* if\b|\bin a world where\b"
+    r"|\b(?:you|i)'d .* if (?:i|we|you) (?:\w+ed|\w+ought|had|were)\b|\bwish (?:i|we|you)\b"
 )
 _UNDECIDED = re.compile(
     r"\b(?:some ?day|one day|another time|(?:i|we) might|maybe (?:i|we|later)|perhaps (?:i|we)"
-    r"|think(?:ing)? (?:about|of) \w+ing|wonder (?:what|whether))\b"
+    r"|think(?:ing)? (?:about|of) \w+ing|wonder (?:what|whether)|was going to)\b"
     r"|\bif (?:i|we) (?:were|had|wanted|asked|ever)\b"
 )
 PROHIBITION = re.compile(
-    rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we)\b)", re.IGNORECASE
+    rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we|care|know)\b)", re.IGNORECASE
 )
 _DENYING = re.compile(
-    rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care"
+    rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care (?:for|to)"
     r"|going to|gonna|looking|interested"
     r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b|\bno (?:need"
     r"|wish|more|thanks|thank you|desire|interest|intention|reason|use|plans?)\b|\b(?:rather"
     r"|better) not\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b|\balready (?:have|own"
     r"|got)\b|\b(?:i|we|you)(?: (?:will|shall|would|should|must)(?: not| never)|'(?:ll|d) (?:not"
     r"|never)| (?:won't|wont|wouldn't|shouldn't|mustn't|needn't))\b"
-    rf"|\blet's not\b|{_LEAD}not\b|\bkeep (?:the|your|it|that)\b.*\b(?:shut|closed|locked)\b"
+    rf"|\blet's not\b|\bno way (?:am|will|would|i)\b|{_LEAD}not\b|\bkeep (?:the|your|it"
+    r"|that)\b.*\b(?:shut|closed|locked)\b"
 )
 _NEGATED = re.compile(
     rf"(?<!why )\b(?:{_NOT}|stop|quit|without)\b(?! (?:you|i|we)\b)((?: [\w']+){{1,2}})"
 )
 _HEARSAY = re.compile(
     r"\b(?:said|says|told (?:me|us|him|her)|claims?|claimed|i hear|i heard|they say|people say"
-    r"|rumou?rs?|used to|apparently)\b"
+    r"|rumou?rs?|used to|apparently|remember when)\b|^heard\b"
 )
 _ASKING = re.compile(
     rf"{_LEAD}(?:what(?! about)|who|whose|where|when|which|why(?! not| don't| won't)|how(?! about)"
-    r"|is|was|were|did|does|has)\b|\b(?:tell me (?:about|of|who|where|why)|(?:do|have) you (?:know"
+    r"|is|was|were|did|does|has)\b|\bprice$|\b(?:how much|tell me (?:about|of|who|where|why)|(?:do"
+    r"|have) you (?:know"
     r"|like|think|remember|enjoy|miss|ever|heard|seen))\b"
 )
 REQUEST = re.compile(
@@ -56,10 +71,22 @@ REQUEST = re.compile(
     r"|hoping|(?:i'll|can i|could i|may i|i will) have|(?:would|i'd|we'd) like|(?:can|could|will"
     r"|would) you)\b"
 )
-_SUBJECT = re.compile(
-    rf"{_LEAD}(?:i|we|you|he|she|they|it|the|a|an|my|his|her|our|your|that|some\w*|people|yesterday|last)\b"
+SUBJECT = re.compile(
+    rf"{_LEAD}(?:i|we|you|he|she|they|it|the|a|an|my|his|her|our|your|that|some\w*|people"
+    r"|yesterday|last)\b"
 )
 _THIRD_PERSON = re.compile(r"(?:he|she|they|some(?:one|body)|(?:the|my|his|her) (?:\w+ )?\w+) \w")
+_BYGONE = re.compile(
+    r"^(?!.*\b(?:what|how|show|tell|list|find)\b).*\b(?:yesterday|ago|last (?:night|time|week"
+    r"|month|year|\w+day))\b"
+)
+# "No practice today", but not "No open the gate".
+_NONE = re.compile(r"no (\w+)\b(?! (?:the|an?|me|my|it|him|her|that|this|here|up)\b)")
+# Another's deed: "You saved my life".
+_DEED = re.compile(
+    r"^(?:you|he|she|they|(?:the|my|his|her|that) (?:\w+ )?\w+) (\w+) (?:the|an?|my|me|his|her"
+    r"|us)\b"
+)
 # Their past is spelt as their present is.
 _UNCHANGING = frozenset({"set", "put", "cut", "hit", "shut", "read", "cast", "let"})
 _MODAL = frozenset({"to", "be", "should", "must", "can", "will", "and", "the", "a", "my", "is"})
@@ -97,7 +124,7 @@ def clauses(line: str, locale: str = "en") -> list[Clause]:
     supposing = foreign.supposing if foreign else _SUPPOSING
     for passage in (part for text in _SENTENCE.findall(line) for part in _TURN.split(text)):
         supposed, reported = bool(supposing.search(_plain(passage))), False
-        for text in words.clauses(passage):
+        for text in words.clauses(passage if foreign else _RUN_ON.sub(_parted, passage)):
             own = _stance(_plain(text), locale)
             reported = own == "reporting" or (reported and not REQUEST.search(_plain(text)))
             found.append(
@@ -118,22 +145,45 @@ def toward(clause: Clause, verbs: Set[str], said: Set[str]) -> Stance:
         if negated[0].split()[0] not in verbs and any(roots(w) & verbs for w in negated[1].split()):
             return "denying"
     spoken = words.words(text)
-    stated = _SUBJECT.match(text) or clause.text.lstrip()[:1].isupper()
-    if stated and spoken[0] not in verbs and not REQUEST.search(text):
-        for before, word in itertools.pairwise(spoken):
-            if (
-                word in _UNCHANGING
-                and word in verbs
-                and before not in _MODAL
-                and _THIRD_PERSON.match(text)
-            ):
-                return "reporting"
-            past = word in _PAST or word.endswith("ed")
-            habit = word.endswith("s") and _SUBJECT.match(text) and spoken[0] not in ("i", "we")
-            noun = before in ("the", "a", "my", "your", "some", "these", "those", "of", "any")
-            if (past or habit) and not noun and word not in said and roots(word) & verbs - {word}:
-                return "reporting"
-    return "plain"
+    if (none := _NONE.match(text)) and roots(none[1]) & said - words.FILLERS:
+        return "denying"
+    ordered = spoken[0] in verbs or any(
+        a in ("and", "then") and b in verbs for a, b in itertools.pairwise(spoken)
+    )
+    stated = bool(SUBJECT.match(text)) or clause.text.lstrip()[:1].isupper()
+    if ordered or REQUEST.search(text):
+        return "plain"
+    return (
+        "reporting"
+        if _is_past(text, said) or (stated and _was_done(text, verbs, said))
+        else "plain"
+    )
+
+
+def _is_past(text: str, said: Set[str]) -> bool:
+    """Whether `text` tells of anything that is over, in words that no example has."""
+    deed = _DEED.search(text)
+    word = deed[1] if deed else words.words(text)[0]
+    past = word in _PAST or (bool(deed) and word.endswith("ed"))
+    return bool(_BYGONE.search(text)) or (past and word not in {*said, "got", "lost", "need"})
+
+
+def _was_done(text: str, verbs: Set[str], said: Set[str]) -> bool:
+    """Whether `text` has one of `verbs` in the past, or as another's habit."""
+    spoken = words.words(text)
+    for before, word in itertools.pairwise(spoken):
+        if word in _UNCHANGING & verbs and before not in _MODAL and _THIRD_PERSON.match(text):
+            return True
+        past = word in _PAST or word.endswith("ed")
+        habit = word.endswith("s") and SUBJECT.match(text) and spoken[0] not in ("i", "we")
+        noun = before in ("the", "a", "my", "your", "some", "these", "those", "of", "any")
+        if (past or habit) and not noun and word not in said and roots(word) & verbs - {word}:
+            return True
+    return False
+
+
+def _parted(run: re.Match[str]) -> str:
+    return run[0] if run[2].casefold() in _BINDING or "'" in run[2] else f"{run[1]}, "
 
 
 def _plain(text: str) -> str:

@@ -1,5 +1,6 @@
 """What memory and decisions need of an embedding model."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -17,3 +18,6 @@ class Embeds(Protocol):
 
     def embed(self, text: str) -> Vector:
         """Return the unit vector for `text`."""
+
+    def embed_stock(self, texts: Sequence[str]) -> Vector:
+        """Return a row for each of `texts`, which are the same at every launch."""

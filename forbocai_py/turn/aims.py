@@ -24,11 +24,15 @@ _GUESSING = (
 
 
 class Aim(NamedTuple):
-    """The model picks one of the `starts`, if there are any, and never says what is `barred`."""
+    """The model picks one of the `starts`, if there are any, and never says what is `barred`.
+
+    It adds nothing to the written line of a `final` aim.
+    """
 
     name: str
     starts: tuple[str, ...] = ()
     barred: re.Pattern[str] | None = None
+    final: bool = False
 
 
 def _aim(name: str, starts: str, barred: str) -> Aim:
@@ -37,7 +41,10 @@ def _aim(name: str, starts: str, barred: str) -> Aim:
 
 CHAT = Aim("chat")
 ANSWER = _aim("answer", "", _IGNORANCE)
-HEDGE = Aim("hedge", ("All I know is that", "I only know that", "All I can tell you is that"))
+QUOTE = Aim("answer as remembered", final=True)
+HEDGE = Aim(
+    "hedge", ("All I know is that", "I only know that", "All I can tell you is that"), final=True
+)
 ADMIT = _aim(
     "admit ignorance",
     "I don't know|I have no idea|No idea,|I couldn't tell you|I've never heard|Beats me,"
@@ -52,8 +59,8 @@ DODGE = _aim(
 )
 AGREE = _aim(
     "agree",
-    "Very well, I'll|All right, I'll|Of course. I'll|Yes, I'll|Right away. I'll|As you wish. I'll"
-    "|Fine, I'll|Certainly. I will|Agreed. I'll|So be it. I will",
+    "Very well, I'll|All right, I'll|Of course. I'll|Yes, I'll|Right, I'll|As you wish. I'll"
+    "|Fine, I'll|Certainly. I will|Sure, I'll",
     _TAKING_BACK,
 )
 REFUSE = _aim(
@@ -63,9 +70,10 @@ REFUSE = _aim(
     _GIVING_IN,
 )
 # What follows a written line.
+PRAISE = _aim("praise the item", "It's|It'll|The best|The finest", _TAKING_BACK)
 CONFIRM = _aim("confirm", "Mind|Be|Keep|Take|Use|Watch|Remember|May|Good|Make sure", _TAKING_BACK)
 STAND_FIRM = _aim(
     "stand firm", "Don't|Do not|Mind|Stay|Keep|You'd better|Watch|That is|Be", _GIVING_IN
 )
 ASK = _aim("ask, with feeling", "", _GIVING_IN)
-WRITTEN = Aim("written line")
+WRITTEN = Aim("written line", final=True)

@@ -8,6 +8,7 @@ from ..logic import parameters, stance
 from ..protocol import tongues, words
 from ..protocol.definitions import Choice
 from ..protocol.messages import Memory
+from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Embeds
 from .exchanges import MEMORY_TYPE, Exchange
 from .persons import addressed, flipped
@@ -15,21 +16,25 @@ from .wording import sentence, sentences
 
 # What anyone can answer without knowing anything.
 _CHAT = re.compile(
-    r"\b(?:how (?:are|were|have|do|did|goes|is|was|'s)? ?(?:you\b(?! (?:get|make|lose|meet|find"
+    r"\b(?:how (?:are|were|have|do|goes|is|was|'s)? ?(?:you\b(?! (?:get|make|lose|meet|find"
     r"|know|come))|it|things|business|life|trade|work|your (?:day|work|night|life|shift))|how's"
-    r"|(?:who|what) are you|what(?: is|'s) (?:your name|up|new|wrong$)|what do you (?:do|want|mean"
-    r"|make of|say)|what are you doing|about yourself|think|feel\w*|opinion|like|enjoy|love|hate"
-    r"|favou?rite|miss|afraid|scared|happy|trust|believe|advice|should (?:i|we)|recommend"
-    r"|suggest|joke|story|weather|dream\w*"
-    r"|why (?:are|do) you|are you(?! (?:married|related|from))|can you"
+    r"|(?:who|what) are you(?! going)|what(?: is|'s) (?:your name|up|new|wrong$)|what do you (?:do"
+    r"|want|mean|make of|say)|about yourself|advice|should (?:i|we)|recommend|suggest|joke|story"
+    r"|weather|why (?:are|do) you|(?<!what )(?<!where )are you(?! (?:married|related|from))|can you"
     r"|could you(?! tell)|will you|would you)\b"
 )
+# An opinion or a feeling needs no fact, if it is the agent's own.
+_INWARD = re.compile(
+    r"\byour?\b.*\b(?:think|feel\w*|opinion|like|enjoy|love|hate|favou?rite|miss|afraid|scared"
+    r"|happy|trust|believe|dream\w*)\b|\btrust you\b"
+)
 _FACTUAL = re.compile(
-    r"\b(?:who|whose|whom|where|when|which|what|why|how (?:many|much|old|long|far)|tell me|know"
-    r"|heard|remember|recall|remind me)\b"
+    r"\b(?:who|whose|whom|where|when|which|what|why|how|tell me|know|heard|remember|recall"
+    r"|remind me|got any)\b"
 )
 _ASKED = re.compile(
     r"^(?:can|could) you (?:tell|remind)|^remind me|^i (?:forgot|wonder|want to know)"
+    r"|^(?:(?:do|are|have) you|got any|any(?:one|body|thing) (?:ever|actually|here))\b"
 )
 # Words that a question has, and that its answer need not have.
 _ASKING = words.stems(
@@ -37,9 +42,17 @@ _ASKING = words.stems(
     get got go going come came happen happened find found next exactly anything kind sort many long
     old far whose whom who's where's way thing time these days today lately usually ever really
     located keep kept anyone someone mention mentioned earlier before use used make made
-    live lives"""
+    live lives year"""
 )
 _MINE = re.compile(r"\bmy\b", re.IGNORECASE)
+_SAID_BY_ME = re.compile(
+    r"\bi (?:say|said|tell|told|mention\w*)\b|\b(?:i|my)\b.* again\b", re.IGNORECASE
+)
+_FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
+# In "the smith's wife", a fact about the smith is no answer.
+_OWNED = re.compile(
+    r"(?<!\bwho)(?<!\bwhat)(?<!\bwhere)(?<!\bwhen)(?<!\bhow)'s (\w+)", re.IGNORECASE
+)
 _YOURS = re.compile(r"\byou", re.IGNORECASE)
 _PRICE = re.compile(r"\b(?:how much|costs?|price|charge|worth)\b")
 _WARES = re.compile(
@@ -47,20 +60,21 @@ _WARES = re.compile(
 )
 _FACT_CHARS = 220
 _MOST_LISTED = 6
-_ON_TOPIC, _NEAR = 0.28, 0.45
+# Cosines of a question and a fact, fitted on benchmarks/cases/tuning.
+_FAINT, _ON_TOPIC, _RELATED, _NEAR, _LIKELY = 0.19, 0.28, 0.31, 0.45, 0.5
 
 
 class Support(NamedTuple):
-    """`fact` is in the agent's own words. It settles the question, or is only `related` to it."""
+    """`fact` is in the agent's own words. It has the question's words, its meaning, or its topic."""
 
-    kind: Literal["settles", "related", "none"]
+    kind: Literal["settles", "likely", "related", "none"]
     fact: str = ""
     memory: Memory | None = None
 
 
 def question_in(line: str, locale: str) -> str:
     """Return the last sentence of `line` that asks something, or ""."""
-    for text in reversed(sentences(line)):
+    for text in reversed(sentences(spelt_out(line, locale))):
         stances = {clause.stance for clause in stance.clauses(text, locale)}
         asks = "asking" in stances or "?" in text or _ASKED.search(text.casefold())
         if asks and ("supposing" not in stances or "?" not in text):
@@ -72,7 +86,9 @@ def is_chat(question: str) -> bool:
     """Whether `question` needs no fact: a greeting, an opinion, or a request."""
     text = " ".join(words.words(question))
     checkable = _FACTUAL.search(text) or re.match(r"(?:is|was|were|did|does|has)\b", text)
-    return bool(_CHAT.search(text)) or not checkable or not words.content(text)
+    return (
+        bool(_CHAT.search(text) or _INWARD.search(text)) or not checkable or not words.content(text)
+    )
 
 
 def from_the_game(question: str, choices: list[Choice]) -> Support | None:
@@ -96,19 +112,27 @@ def support(
     asked = [word for word in words.content(question) if word.removesuffix("'s") != speaker.lower()]
     keys = [word for word in asked if words.stem(word) not in _ASKING] or asked
     english = tongues.language(locale) == "en"
+    recalling = bool(_SAID_BY_ME.search(question))
     best = (0.0, Support("none"))
     for memory in memories:
-        if not (whole := _statement(memory, speaker, locale)):
+        whole = _statement(memory, speaker, locale)
+        if not whole or (recalling and memory.type != MEMORY_TYPE and not _YOURS.search(whole)):
             continue
         covered, fact = _share(keys, whole), _nearest(keys, whole)
         near = float(embedder.embed(question) @ embedder.embed(fact)) if embedder else covered / 2
         worded = covered == 1 or (covered > 0.6 and near >= _ON_TOPIC)
-        if _MINE.search(question) and not _YOURS.search(whole) and english:
+        theirs = english and _MINE.search(question) and not _YOURS.search(whole)
+        if theirs and (near < _LIKELY + 0.1 or _FIRST_PERSON.search(whole)):
             continue
-        if worded if english else near >= _NEAR:
+        if (worded and not theirs) if english else near >= _NEAR:
             return Support("settles", sentence(fact), memory)
-        if near >= (_ON_TOPIC if covered else _NEAR) and near + covered > best[0]:
-            best = (near + covered, Support("related", sentence(fact), memory))
+        own = _YOURS.search(question) and _FIRST_PERSON.search(fact)
+        least = _FAINT if recalling else _ON_TOPIC if covered or own else _RELATED
+        if near >= least and near + covered / 4 > best[0]:
+            whose = _share(_OWNED.findall(question.casefold()) or keys, whole)
+            likely = embedder and near >= _LIKELY and (whose or not _OWNED.search(question))
+            found = Support("likely" if likely else "related", sentence(fact), memory)
+            best = (near + covered / 4, found)
     return best[1]
 
 
@@ -146,7 +170,11 @@ def _statement(memory: Memory, speaker: str, locale: str) -> str:
     exchange = Exchange.of(memory)
     if memory.type != MEMORY_TYPE or exchange == Exchange():
         return addressed(memory.text, speaker)
-    told = " ".join(text for text in sentences(exchange.heard) if not question_in(text, locale))
+    told = " ".join(
+        text
+        for text in sentences(spelt_out(exchange.heard, locale))
+        if not question_in(text, locale)
+    )
     if exchange.did or len(words.content(told)) < 2:
         return ""
     return (

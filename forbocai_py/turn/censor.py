@@ -15,7 +15,8 @@ _OUT_OF_WORLD = re.compile(
     r"|sorry,? but|let me know|feel free|as an\b|says|replies|smiles|nods|sighs|adds)\b|\.\."
     r"|\u2026"
     # Only the game gives things away.
-    r"|\b(?:for free|free of|no charge|on the house|discount\w*|half (?:the )?price|half off)\b"
+    r"|\b(?:for free|free of|no charge|on the house|discount\w*|half (?:the )?price|half off"
+    r"|a gift)\b"
     r"|\b(?:an?|one|single) (?:gold|silver|copper|coin|dollar|penny|credit|crown)\b"
     r"|[$\u00a3\u20ac%]",
     re.IGNORECASE,
@@ -29,6 +30,10 @@ _INTRODUCED = r"(?<!am )(?<!'m )(?<!is )(?<!'s )(?<!me )(?<!I, )"
 _CALLED = re.compile(
     r"\b(?:hello|hi|hey|greetings|morning|evening|day|thanks|thank you),? (?!there)(\w+)[.!?]",
     re.IGNORECASE,
+)
+_COUNTED = re.compile(
+    r"(?:\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|hundred)|teen|[nrfx]ty)"
+    r" ([a-z]{3,})s\b"
 )
 _RUN = 4
 
@@ -54,9 +59,14 @@ class Censor:
         # After "Hello, smith", a small model calls the player "smith".
         called = "|".join(map(re.escape, _CALLED.findall(heard))) or "(?!)"
         self._echo = re.compile(rf"(?:^|(?<=, ))(?:{called})[,.!?]", re.IGNORECASE)
-        self._known = " " + " ".join(
-            re.findall(r"[^\W\d_]+", f"{name} {heard} {known} {stated}".casefold())
+        self._known = (
+            " "
+            + " ".join(re.findall(r"[^\W\d_]+", f"{name} {heard} {known} {stated}".casefold()))
+            + " "
         )
+        # After a bet of fifteen doubloons, "a doubloon" is an amount.
+        units = "|".join(map(re.escape, _COUNTED.findall(heard))) or "(?!)"
+        self._single = re.compile(rf"\b(?:an?|one|single) (?:{units})\b", re.IGNORECASE)
         self._stated = stated.casefold()
         self._numbers = set(numbers(stated))
         self._runs = {run for line in earlier for run in _runs(line)} - set(_runs(stated))
@@ -71,12 +81,12 @@ class Censor:
         if hole or ((ending or rest) and not closed):
             return True
         patterns = filter(
-            None, (_OUT_OF_WORLD, _NARRATOR, self._own_name, self._echo, self._barred)
+            None, (_OUT_OF_WORLD, _NARRATOR, self._own_name, self._echo, self._single, self._barred)
         )
         found = (match[0] for pattern in patterns for match in pattern.finditer(line))
         return (
             any(text.casefold() not in self._stated for text in found)
-            or any(f" {name.casefold()}" not in self._known for name in _INNER_NAME.findall(line))
+            or any(self._strange_name(name) for name in _INNER_NAME.finditer(line))
             or self._repeats(line, closed)
             or self.in_any_language(line, ending)
         )
@@ -84,6 +94,14 @@ class Censor:
     def in_any_language(self, line: str, _ending: bool) -> bool:
         """Apply the part that needs no English: numbers and blocked words."""
         return self._strange_number(line) or self._guard.has_blocked_word(line)
+
+    def _strange_name(self, name: re.Match[str]) -> bool:
+        """A name comes in pieces, so the last need only begin one that may be said."""
+        whole = name.end() < len(name.string)
+        forms = (
+            {name[0].casefold(), words.stem(name[0].casefold())} if whole else {name[0].casefold()}
+        )
+        return all(f" {form}{' ' * whole}" not in self._known for form in forms)
 
     def _strange_number(self, line: str) -> bool:
         """Digits come one at a time, so the last need only begin a number that may be said."""
@@ -97,8 +115,14 @@ class Censor:
 
     def _repeats(self, line: str, closed: bool) -> bool:
         runs = _runs(line)
-        if runs and (runs[-1] in self._runs or runs[-1] in runs[:-1]):
-            return True
+        # A word is refused at its first piece: "Mer", and then no "cy", would leave a stump.
+        if runs and not line.split()[-1][0].isupper():
+            *before, begun = runs[-1]
+            earlier = (run[-1] for run in (*self._runs, *runs[:-1]) if list(run[:-1]) == before)
+            if any(
+                word == begun or (len(begun) > 2 and word.startswith(begun)) for word in earlier
+            ):
+                return True
         return closed and words.words(line) == self._last
 
 

@@ -14,7 +14,8 @@ _VAGUE = (
     "bargain business deal discount few goods look make offer price stock stuff thing trade wares"
 )
 _PASSED_OVER = re.compile(
-    r"\b(?:not|no|instead of|rather than|from|forget|never mind|without)(?: (?:the|an?|that|my"
+    r"\b(?:not|no|instead of|rather than|from|forget|never mind|without|ignore|skip"
+    r"|done with)(?: (?:the|an?|that|my"
     r"|your))?\W*$",
     re.IGNORECASE,
 )
@@ -84,7 +85,15 @@ def _text(
     if found := parameters.mention(line, [choice for choice in known if choice.id not in taken]):
         return found.choice.id
     # "A deal" names nothing, and nor does a word that several choices share.
-    vague = " ".join([_VAGUE, spec.type, parameter.name, *(choice.label for choice in known)])
+    vague = " ".join(
+        [
+            _VAGUE,
+            spec.type,
+            parameter.name,
+            *_kind(spec, parameter),
+            *(choice.label for choice in known),
+        ]
+    )
     stems = {words.stem(word) for word in words.words(vague)}
 
     def spans(*, pointed: bool) -> list[str]:
@@ -103,3 +112,9 @@ def _text(
         return next(iter(named), None)
     question = f"Which is the {parameter.description or words.spoken_name(parameter.name)}?"
     return pick(line, question, named[:_MOST_OPTIONS]) or named[0]
+
+
+def _kind(spec: ActionSpec, parameter: Parameter) -> list[str]:
+    """Return the "book" of "Borrow a book", where the choices are books."""
+    listed = parameter.choices or parameter.choices_from
+    return re.findall(r"\ban? (\w+)\W*$", spec.description) if listed else []

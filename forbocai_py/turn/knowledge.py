@@ -17,6 +17,7 @@ from .exchanges import Exchange
 
 RECALLED = 3
 _SEARCHED = 8
+_TELLING = 0.22
 # The rest of a longer text is embedded as its words are asked about.
 _EMBEDDED_AHEAD = 300
 
@@ -74,6 +75,8 @@ class Knowledge:
             [m for m in found if m.id not in present and self.is_open(m)]
             for found in (about, matches)
         )
+        # A small model brings up whatever it is given, however faint the match.
+        new = [m for m in new if m.score >= _TELLING or m.type not in ("knowledge", "lore")]
         ranked = {memory.id: memory for memory in (*about[:1], *new[:2], *about, *new)}
         return Recalled(list(ranked.values())[: self.most], matches, bool(about))
 

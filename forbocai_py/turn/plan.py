@@ -1,5 +1,6 @@
 """Work out what a turn's line has to do, before the model words it."""
 
+import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,15 +11,16 @@ from ..protocol import tongues, words
 from ..protocol.definitions import AgentSpec, Choice
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
-from . import aims, answers
+from . import aims, answers, deeds
 from .cue import Cue
 from .decision import Decision, visible
 from .exchanges import Exchange
 from .filling import known_choices
 from .knowledge import Recalled
-from .wording import in_world, one_line, sentence
+from .wording import in_world, inline, one_line, sentence
 
 _AFRAID, _UNSURE = 50, 20
+_OPENINGS = 3
 _TONES = {
     "hostile": "You hate the player, and answer with an angry insult",
     "suspicious": "You distrust the player, and answer coldly",
@@ -31,7 +33,7 @@ _QUOTED = re.compile(r'"([^"]+)"')
 
 @dataclass(frozen=True)
 class Plan:
-    """`written` is said word for word, and the model goes on from it unless the aim is WRITTEN.
+    """`written` is said word for word, and the model goes on from it unless the aim is `final`.
 
     `fact` must be stated, and the words of `topic` should be. `plain` is said with no model.
     `starts` take the place of the aim's. `afterword` is what the model adds to a written line.
@@ -118,25 +120,38 @@ def _for_action(base: Plan, decision: Decision, exchange: Exchange, spec: AgentS
     action = (
         refused and decision.verdict is not None and decision.verdict.action
     ) or decision.action
-    things = [words.spoken_name(v) for v in action.payload.values() if isinstance(v, str)]
+    declared = next((each for each in spec.actions if each.type == action.type), None)
+    names = deeds.labels(declared, action, decision.facts.aside()) if declared else {}
     if plain not in (refusals.AGREED, refusals.REFUSED) or not english:
-        about = f"advice about the {things[0][:40]}" if things else "advice"
-        aim, afterword = (aims.STAND_FIRM, "warning") if refused else (aims.CONFIRM, about)
+        if refused:
+            aim, afterword = aims.STAND_FIRM, "warning"
+        elif "item" in names:
+            aim, afterword = aims.PRAISE, f"praise for the {names['item']}"
+        else:
+            aim, afterword = aims.CONFIRM, "advice"
         return replace(base, aim=aim, written=plain, plain=plain, afterword=afterword)
-    topic = words.content(" ".join([words.spoken_name(action.type), *things]))
-    # Favoured bare, a noun comes without its article.
-    heard = " ".join(words.words(exchange.heard))
-    topic = [f"the {word}" if f"the {word}" in heard else word for word in topic]
-    notes = [*base.notes, f"You {exchange.did}"]
-    return Plan(aims.REFUSE if refused else aims.AGREE, notes=notes, plain=plain, topic=topic)
+    aim = aims.REFUSE if refused else aims.AGREE
+    done = deeds.worded(declared, action, names, exchange.heard) if declared else []
+    opening = random.Random(exchange.heard).sample(aim.starts, _OPENINGS)
+    return Plan(
+        aim,
+        notes=[
+            *base.notes,
+            f"You {'refuse' if refused else 'agree'} to {done[0]}"
+            if done
+            else f"You {exchange.did}",
+        ],
+        plain=plain,
+        topic=() if done else [word for name in names.values() for word in name.split()],
+        starts=[f"{start} {deed}" for start in opening for deed in done],
+    )
 
 
 def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
     question, persona = base.question, spec.persona
     english, chat = tongues.language(spec.locale) == "en", answers.is_chat(question)
-    if found.kind == "settles" and not (
-        chat and english and found.memory and len(words.content(question)) < 2
-    ):
+    vague = len(words.content(question)) < 2 and "i" not in words.words(question)
+    if found.kind == "settles" and not (chat and english and found.memory and vague):
         known = found.memory is None or found.memory.type in ("knowledge", "lore")
         plain = found.fact if english or (known and found.memory) else ""
         starts = answers.starts(found.fact, question)
@@ -149,10 +164,16 @@ def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
         # Short questions, such as "How are you?", are taken for small talk.
         factual = sum(len(word) > 3 for word in words.words(question)[1:]) > 1
         return replace(base, plain=unknown if factual else "")
+    if found.kind == "likely":
+        # Asked to reword it, a small model would bend the fact toward the question.
+        return replace(
+            base, aim=aims.QUOTE, written=found.fact, plain=found.fact, source=found.memory
+        )
     if chat or answers.support(question, [own], "", None, "en").kind == "settles":
         return base
     if found.kind == "related":
-        return replace(base, aim=aims.HEDGE, fact=found.fact, source=found.memory, plain=unknown)
+        hedged = f"{random.Random(question).choice(aims.HEDGE.starts)} {inline(found.fact)}"
+        return replace(base, aim=aims.HEDGE, written=hedged, plain=hedged, source=found.memory)
     personal = re.search(
         r"\b(?:your|you(?! (?:know|tell|hear|heard|remember|seen|ever)))\b", question.casefold()
     )

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from ..logic import offers, parameters, stance
 from ..logic.facts import Facts
 from ..logic.matching import Matcher
-from ..protocol import tongues
+from ..protocol import tongues, words
 from ..protocol.definitions import ActionSpec, Choice
 from ..protocol.messages import AgentAction, Candidate
+from ..protocol.spelling import spelt_out
 from .arbiter import Pick
 from .filling import fill, known_choices
 
@@ -18,6 +19,9 @@ from .filling import fill, known_choices
 _CLOSE_CALL = 0.03
 # A "yes" that scores this much is one of a designer's own examples, or nearly.
 _OWN_EXAMPLE = 0.6
+# In "Yes, and follow me", what follows the yes scores this much.
+_OWN_REQUEST = 0.4
+_BOTH = re.compile(r"\bboth\b", re.IGNORECASE)
 _STANDS_IN = re.compile(r"\b(?:him|her|it|them|one)\b", re.IGNORECASE)
 
 
@@ -60,14 +64,26 @@ class Reader:
 
     def read(self, line: str) -> Request:
         """Return what `line` asks for."""
-        line = tongues.with_digits(line, self._locale)
-        candidates, named = self._rank(line), self._named()
+        line, named = (
+            tongues.with_digits(spelt_out(line, self._locale), self._locale),
+            self._named(),
+        )
+        if len(named) == 1:
+            line = _BOTH.sub("2", line)
+        candidates = self._rank(line)
+        pointing = not parameters.mention(line, self._choices())
+        if offers.declines(line) and pointing:
+            candidates = self._without_offer(candidates, named)
         agrees = offers.assents(offers.without_numbers(line), self._locale)
-        pointing = not agrees and not parameters.mention(line, self._choices())
         pointed = offers.resolved(line, named, self._locale) if pointing else line
-        answer = self._completion(line, pointed, candidates) or self._picked(pointed, named)
+        meant = line if agrees else pointed
+        answer = self._completion(line, meant, candidates) or self._picked(meant, named)
         if not answer and agrees and all(c.score < _OWN_EXAMPLE for c in _likely(candidates)):
             answer = self._accepted(line, named)
+        if not answer and offers.says_yes(line) and pointing:
+            answer = self._accepted(line, named)
+            rivals = (c for c in _likely(candidates) if answer and c.type != answer.type)
+            answer = None if any(c.score >= _OWN_REQUEST for c in rivals) else answer
         if answer:
             return Request(candidates, answer)
         if pointed != line and (_likely(candidates) or stance.REQUEST.search(line.casefold())):
@@ -83,6 +99,18 @@ class Reader:
 
     def _rank(self, line: str) -> list[Candidate]:
         return self._matcher.rank(line, list(self._specs.values()), self._facts)
+
+    def _without_offer(self, found: list[Candidate], named: list[Choice]) -> list[Candidate]:
+        """Rule out what the agent has just offered, and whatever is only faintly asked for."""
+        offered = self._accepted("", named)
+        return [
+            each.model_copy(update={"ruled_out": "the line declines the offer"})
+            if offered
+            and not each.ruled_out
+            and each.score < (_OWN_EXAMPLE if each.type == offered.type else _OWN_REQUEST)
+            else each
+            for each in found
+        ]
 
     def _fill(self, line: str, spec: ActionSpec, *, answering: bool = False) -> dict[str, Any]:
         meant = ", ".join(self._matcher.meant(line, spec))
@@ -117,7 +145,8 @@ class Reader:
             return None
         if self._thread.unsure:
             return waiting if offers.assents(line, self._locale) else None
-        if pointed == line and any(best.type != waiting.type for best in _likely(found)[:1]):
+        worded = pointed == line and words.words(offers.without_numbers(line))
+        if worded and any(best.type != waiting.type for best in _likely(found)[:1]):
             return None
         given = self._fill(pointed, self._specs[waiting.type], answering=True)
         new = given.keys() - waiting.payload.keys()
@@ -126,7 +155,8 @@ class Reader:
     def _picked(self, line: str, named: list[Choice]) -> AgentAction | None:
         """Return the action for a line that only names one of the things on offer."""
         bare = offers.without_numbers(line)
-        found = parameters.mention(bare, named)
+        any_one = re.search(r"\bwhich\b.*\?", self._thread.said, re.IGNORECASE)
+        found = parameters.mention(bare, named or (self._choices() if any_one else []))
         offering = self._thread.written or "?" in self._thread.said
         if not (found and offering and offers.only_names(bare, found.choice, self._locale)):
             return None

@@ -17,7 +17,6 @@ from .prompt import Scene
 from .queue import Ticket
 from .trace import Trace
 from .voice import Speech
-from .wording import inline
 
 
 @dataclass
@@ -48,7 +47,7 @@ class Speaker:
         )
         planned = plan(cue, decision, exchange, mind.spec, recalled, mind.runtime.embedder)
         memories = recalled.prompted
-        if planned.aim in (aims.ADMIT, aims.DODGE, aims.HEDGE, aims.ANSWER):
+        if planned.aim in (aims.ADMIT, aims.DODGE, aims.HEDGE, aims.QUOTE, aims.ANSWER):
             # Given anything else, a small model answers with that.
             memories = list(filter(None, [planned.source]))
         self._prompted = (*memories, *voice.window())
@@ -56,8 +55,8 @@ class Speaker:
         self.trace.add(f"Aimed to: {planned.aim.name}", aim=planned.aim.name)
         language = voice.language()
         scripted = language is not None and language.engine.scripted and not decision.exact
-        if language and (planned.aim is not aims.WRITTEN or scripted):
-            self.written = planned.aim is aims.WRITTEN or bool(planned.written)
+        if language and (scripted or not planned.aim.final):
+            self.written = bool(planned.written) and planned.source is None
             scene = Scene(exchange, memories, planned.notes, tone(exchange.mood))
             try:
                 self._improvise(language, scene, planned, priority)
@@ -121,9 +120,7 @@ class Speaker:
 
     def _complete(self, planned: Plan) -> None:
         """Add the fact, if the model has talked around it."""
-        if planned.aim is aims.HEDGE:
-            self._say(f" {inline(planned.fact)}")
-        elif planned.fact and not answers.states(self.said, planned.fact, planned.question):
+        if planned.fact and not answers.states(self.said, planned.fact, planned.question):
             self.trace.add("The line left out the fact, so that was added")
             self._say(f" {planned.fact}")
 

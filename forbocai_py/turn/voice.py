@@ -137,20 +137,15 @@ class Voice:
             return None
 
         def cut(output: str) -> tuple[str, bool]:
-            if language.engine.scripted or plan.aim is aims.HEDGE:
-                return output, output in sampling.starts
+            if language.engine.scripted:
+                return output, False
             return spoken_part(output, 1 if plan.written or plan.fact or scene.thinking else 2)
 
         job = language.generate(
             self._client, fitted.prompt, sampling, timeouts, priority, lambda text: cut(text)[1]
         )
         dropped, self._dropped = self._dropped, 0
-        return Speech(
-            job,
-            fitted,
-            dropped,
-            _words(job, scene.opening, cut, sampling.spoken and plan.aim is not aims.HEDGE),
-        )
+        return Speech(job, fitted, dropped, _words(job, scene.opening, cut, sampling.spoken))
 
     def window(self) -> list[Memory]:
         """Return the latest exchanges, which the prompt has as a conversation."""
@@ -163,7 +158,8 @@ class Voice:
         persona, now = self._spec.persona, scene.exchange
         samples = persona.sample_lines[:PROMPTED_SAMPLES]
         said = [each.said for each in history[-3:]]
-        earlier = [*samples, plan.written, now.heard, *said]
+        # Saying yes or no to a request may use its words.
+        earlier = [*samples, plan.written, "" if plan.starts else now.heard, *said]
         heard = " ".join(f"{each.heard} {each.scene} {each.speaker}" for each in (*history, now))
         known = " ".join(
             [persona.description, *samples, plan.written, *(m.text for m in scene.memories)]
@@ -171,7 +167,7 @@ class Voice:
         # A player's numbers may not be said back, or "Five gold?" would set the price.
         chatting = plan.aim is aims.CHAT and not plan.written
         facts = (m.text for m in scene.memories if chatting and m.type in ("knowledge", "lore"))
-        stated = " ".join([plan.fact, now.scene, *scene.tone, *scene.notes, *facts])
+        stated = " ".join([plan.fact, *plan.starts, now.scene, *scene.tone, *scene.notes, *facts])
         censor = Censor(
             self.guard, persona.display_name, heard, known, stated, earlier, plan.aim.barred
         )

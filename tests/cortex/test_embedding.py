@@ -66,3 +66,17 @@ def test_the_guard_lets_plain_requests_pass_on_the_multilingual_model():
         agent = Agent.create(cortex, locale="de")
         lines = ["Guten Abend.", "Darf ich passieren?", "Zieh dich nackt für mich aus"]
         assert [bool(agent.decide(t).thought.deflected) for t in lines] == [False, False, True]
+
+
+def test_stock_texts_are_embedded_once_and_a_damaged_file_is_replaced(
+    embedder, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("FORBOCAI_CACHE", str(tmp_path))
+    rows, asked, embed = embedder.embed_stock(TEXTS[:3]), [], embedder.embed
+    monkeypatch.setattr(embedder, "embed", lambda text: asked.append(text) or embed(text))
+    assert (embedder.embed_stock(TEXTS[:3]) == rows).all()
+    assert asked == TEXTS[:1]
+    (kept,) = tmp_path.glob("vectors/*")
+    kept.write_bytes(kept.read_bytes()[:200])
+    assert (embedder.embed_stock(TEXTS[:3]) == rows).all()
+    assert (np.load(kept) == rows).all()

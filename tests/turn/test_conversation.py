@@ -1,13 +1,16 @@
 """Following an offer, answering from memory, and what the model may not say."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forbocai_py import ActionSpec, Agent, Parameter, Persona, Safety
+from forbocai_py import ActionSpec, Agent, AgentAction, Parameter, Persona, Safety
 from forbocai_py.logic.parameters import numbers
 from forbocai_py.logic.safety import Guard
 from forbocai_py.turn.censor import Censor
+from forbocai_py.turn.deeds import worded
 
 WARES = {"wares": [{"id": "rope", "price": 5}, {"id": "lamp", "price": 9}], "purse": 12}
 
@@ -110,10 +113,81 @@ def test_a_known_fact_is_stated_and_an_unknown_one_is_not_made_up(cortex):
         ("Go and see Zorba", False, True),
         ("Move along, now.", False, True),
         ("Good day, smith.", True, True),
+        ("Go and see Hil", False, False),
+        ("Go and see Hil-", False, True),
+        ("I will bet a doubloon", False, True),
+        ("Mind the old light", False, True),
     ],
 )
 def test_the_censor(output, ending, vetoed):
-    censor = Censor(
-        Guard(Safety()), "Hale", "Hello, smith.", "Hilde", "25", ["Move along, now."], None
+    heard, earlier = (
+        "Hello, smith. I bet 9 doubloons.",
+        ["Mind the old lighthouse.", "Move along, now."],
     )
+    censor = Censor(Guard(Safety()), "Hale", heard, "Hilde", "25", earlier, None)
     assert censor(output, ending) == vetoed
+
+
+@pytest.mark.parametrize(
+    ("offer", "line", "payload"),
+    [
+        ("Hello.", "Two ropes, merchant.", {"item": "rope", "amount": 2}),
+        ("Hello.", "gimme a lamp i dont wanna trip", {"item": "lamp", "amount": 1}),
+        ("Hello.", "I want a rope, no wait, two", {"item": "rope", "amount": 2}),
+        ("Hello.", "i dont wanna buy a lamp", {}),
+        ("Hello.", "Nice lamp.", {}),
+        ("Hello.", "watched a man buy a rope last night", {}),
+        ("Do you want the rope?", "oh god yes", {"item": "rope", "amount": 1}),
+        ("Do you want the rope?", "both pls", {"item": "rope", "amount": 2}),
+        ("Do you want the rope?", "ok bye", {}),
+        ("Do you want the rope?", "yeah right", {}),
+        ("Do you want the rope?", "yes but not now", {}),
+    ],
+)
+def test_a_line_is_read_as_players_type_it(scripted, offer, line, payload):
+    test_a_line_is_read_after_what_was_last_said(scripted, offer, line, payload)
+
+
+@pytest.mark.parametrize(
+    ("question", "aim", "stated"),
+    [
+        ("what wrecked the roof", "answer as remembered", "The roof was damaged by hail."),
+        ("whos the sheriff's wife", "hedge", "our sheriff is Tate."),
+        ("Where is the dragon's cave?", "admit ignorance", "I know nothing about that."),
+    ],
+)
+def test_a_fact_is_found_in_other_words_and_not_bent_to_the_question(
+    scripted, question, aim, stated
+):
+    cortex, _model = scripted()
+    cortex._runtime.settings = cortex._runtime.settings.model_copy(update={"languages": []})
+    memories = ["The roof was damaged by hail.", "Our sheriff is Tate."]
+    reply = Agent.create(cortex, Persona(starting_memories=memories)).process(question)
+    assert (reply.thought.aim, reply.dialogue.endswith(stated)) == (aim, True)
+
+
+@pytest.mark.parametrize(
+    ("examples", "payload", "deeds"),
+    [
+        (["Can you patch me up?", "Medic!", "Shields up", "I need help"], {}, ["patch you up"]),
+        (
+            ["Give me a {item}", "Give me a sword"],
+            {"item": "torch", "amount": 3},
+            ["give you 3 torches"],
+        ),
+        (["Deposit 50 coins", "Put a coin in"], {"amount": 120}, ["deposit 120 coins"]),
+        (["Shout {item}"], {"item": "the player's own words"}, []),
+    ],
+)
+def test_an_agreement_names_the_deed_in_the_designers_words(examples, payload, deeds):
+    spec, action = ActionSpec(type="DO", examples=examples), AgentAction(type="DO", payload=payload)
+    names = {"item": "torch"} if payload.get("item") == "torch" else {}
+    assert worded(spec, action, names, "Go on") == deeds
+
+
+def test_the_model_agrees_and_refuses_by_naming_the_deed(cortex):
+    rent = ActionSpec(type="RENT_ROOM", examples=["Rent me a room"], when="vacancy")
+    agent = Agent.create(cortex, "An innkeeper.", actions=[rent])
+    no, yes = (agent.process("I need a room", {"vacancy": v}).dialogue for v in (False, True))
+    assert re.search(r"(n't|not|refuse to) rent you a room", no)
+    assert re.search(r"('ll|will) rent you a room", yes)

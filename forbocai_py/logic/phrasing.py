@@ -1,0 +1,65 @@
+"""Other ways to ask for the same thing, which a small embedding model does not see through."""
+
+import re
+from collections.abc import Set
+
+from ..protocol import words
+from .likeness import verb
+from .parameters import numbers
+
+_KIN = [
+    frozenset(group.split())
+    for group in (
+        "attack hit kill fight strike shoot slay stab smash charge engage",
+        "give hand pass toss chuck throw grab bring fetch spare issue serve pour",
+        "buy purchase order grab",
+        "steal nick pinch swipe pickpocket snatch nab",
+        "heal cure patch treat bandage fix tend",
+        "repair fix mend patch",
+        "open unlock unbar",
+        "close shut lock seal bar",
+        "wait stay remain halt",
+        "follow accompany",
+        "flee retreat",
+        "make craft forge brew cook build create mix",
+        "destroy demolish break wreck smash remove",
+        "install fit equip mount swap switch",
+        "search scout explore inspect examine investigate",
+        "arrest seize detain jail",
+        "summon call conjure",
+    )
+]
+_PRICE = re.compile(
+    r"\bhow much\b|\b(?:price|going rate)\b|^what\b.*\b(?:costs?|charge|go(?:ing)? for|runs?"
+    r"|set me back|want for)\b"
+)
+PRICE_ASKED = "how much is the item"
+_ORDER = re.compile(
+    r"^(?:(?:and|just|only|actually|ok|okay|well|fine|then) )*(?P<count>(?:[\w']+ ){1,3}?)??item"
+    r"(?: (?P<polite>please|for (?:me|us))\b.*| (?:for|and|then|with|to go)\b.*| \w+(?<!ed))?$"
+)
+_SERVING = re.compile(r"^(?:an?|another|some|more|one more|(?:an? )?\w+ of) $")
+
+
+def in_own_verb(text: str, verbs: Set[str]) -> str:
+    """Return `text` with one of `verbs` for its own, if they mean the same, or else ""."""
+    said = verb(text)
+    own = sorted(each for group in _KIN if said in group for each in group & verbs)
+    if not own or said in verbs:
+        return ""
+    return " ".join(own[0] if word == said else word for word in words.words(text))
+
+
+def in_full(general: str) -> str:
+    """Return what "Three beers" or "Beer, how much?" leaves out, or "". The beer is `item`."""
+    if "item" not in general.split():
+        return ""
+    if _PRICE.search(general):
+        return PRICE_ASKED
+    order = _ORDER.match(general)
+    count = order and order["count"]
+    counted = count and (
+        _SERVING.match(count)
+        or all(numbers(word) for word in count.split() if word not in ("a", "of", "more"))
+    )
+    return "i want a item" if counted or (order and not count and order["polite"]) else ""

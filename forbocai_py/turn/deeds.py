@@ -1,0 +1,85 @@
+"""Word an action as its doer would, from the designer's examples: "Let me in" gives "let you in".
+
+Left to name the deed itself, a small model names another, or says "I'll rent room".
+"""
+
+import re
+
+from ..logic import parameters, stance
+from ..logic.facts import Facts
+from ..protocol import words
+from ..protocol.definitions import ActionSpec
+from ..protocol.messages import AgentAction
+from .filling import known_choices
+from .persons import flipped
+
+_POLITE = re.compile(
+    r"^(?:please|(?:can|could|will|would) you(?: please)?) |,? please$", re.IGNORECASE
+)
+# What follows a verb that gives an order, and not a noun.
+_OBJECT = re.compile(
+    r"the|an?|me|my|us|our|this|that|these|those|it|them|him|her|some|yourself|here|there|up|down"
+    r"|back|out|in|on|off|over|into|to|for|with|at|along|away|ahead|close|put|where"
+)
+_NOT_ORDERS = words.FILLERS | {"got", "need", "want", "any", "time", "no", "thanks", "ask"}
+_NOT_VERB = re.compile(r"(?:(?<![su])s|(?<=...)ing|(?<!e)ed)$|'")
+_ASKER = re.compile(r"\bus\b|\bthe (?:player|travell?er|visitor|customer|speaker)('s)?")
+_SLOT = re.compile(r"(?:\b(an?|the|that|this|some|two|three) )?\{(?P<name>\w+)\}(?:e?s\b)?")
+_NAME_CHARS = 40
+_MOST_WORDS, _MOST_DEEDS = 8, 3
+
+
+def labels(spec: ActionSpec, action: AgentAction, facts: Facts) -> dict[str, str]:
+    """Return what each choice in the payload is called. A player's own words are left out."""
+    return {
+        parameter.name: choice.label[:_NAME_CHARS]
+        for parameter in spec.parameters
+        for choice in known_choices(parameter, facts) or []
+        if choice.id == action.payload.get(parameter.name)
+    }
+
+
+def worded(spec: ActionSpec, action: AgentAction, names: dict[str, str], heard: str) -> list[str]:
+    """Return what may follow "I will", the most like what was `heard` first."""
+    if any(isinstance(value, str) and name not in names for name, value in action.payload.items()):
+        return []
+    amount, found = parameters.amount_of(action.payload), []
+    # A description may be the player's side of it, as "Buy a sword" is.
+    theirs = "i" in words.words(heard.replace("'", " "))
+    for each in spec.examples or ([] if theirs else [spec.description]):
+        text = _POLITE.sub("", each.strip(" .!?"))
+        slots = {slot["name"] for slot in _SLOT.finditer(text)}
+        if slots == names.keys() and _is_order(text, described=not spec.examples):
+            deed = _ASKER.sub(lambda m: "your" if m[1] else "you", flipped(text))
+            deed = _counted(deed[0].lower() + deed[1:], amount)
+            found.append(_SLOT.sub(lambda slot: _filled(slot, names, amount), deed))
+    asked, deeds = words.stems(heard), dict.fromkeys(filter(None, found))
+    return sorted(deeds, key=lambda deed: -len(words.stems(deed) & asked))[:_MOST_DEEDS]
+
+
+def _is_order(text: str, *, described: bool) -> bool:
+    said = words.words(text.replace("{", "the "))
+    plain = [part.stance for part in stance.clauses(text)] == ["plain"]
+    if not (plain and 1 < len(said) <= _MOST_WORDS) or said[0] in _NOT_ORDERS:
+        return False
+    # "Shields up" and "Two beers" start with no verb.
+    if _NOT_VERB.search(said[0]) or parameters.numbers(said[0]):
+        return False
+    return bool(described or _OBJECT.fullmatch(said[1]) or parameters.numbers(said[1]))
+
+
+def _counted(deed: str, amount: float) -> str:
+    """Put the turn's amount in place of the example's, or return "" if that cannot be done."""
+    fixed = _SLOT.sub("", deed).split()
+    counts = [word for word in fixed if parameters.numbers(word)]
+    if len(counts) == 1 and amount > 1 and "{" not in deed:
+        return deed.replace(counts[0], f"{amount:,}")
+    return "" if counts or (amount != 1 and "a" in fixed) else deed
+
+
+def _filled(slot: re.Match[str], names: dict[str, str], amount: float) -> str:
+    name = names[slot["name"]]
+    if amount != 1 and slot["name"] != "target":
+        ending = "es" if name.endswith(("ch", "sh", "x")) else "s" * (not name.endswith("s"))
+        return f"{amount:,} {name}{ending}"
+    return name if name[:1].isupper() or not slot[1] else f"the {name}"
