@@ -170,4 +170,6 @@ FAIR = (
     "What a terrible night",
     "Free the slaves",
     "Where do you live?",
+    "With pleasure",
+    "Can I get some food?",
 )

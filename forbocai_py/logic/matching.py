@@ -23,7 +23,10 @@ _NAMED = 0.1
 _PART_WEIGHT = 0.9
 # A line in no form of request must be this much closer to an action that has a cost.
 _BARE = 0.06
-_WHO = re.compile(r"who|how old")
+_CURIOUS = re.compile(r"^(?:who|why|how (?:old|often))|^do .*\b(?:people|ever|often|a lot)\b")
+_CORRECTING = re.compile(r"\b(?:make (?:that|it)|instead$|i meant?)\b")
+# An action whose choice is named beats one whose choice is not, unless it is this far behind.
+_CHOSEN = 0.12
 _REMNANT = 0.22
 _MOST_PARTS = 4
 _SMALL_TALK = (
@@ -78,16 +81,13 @@ class Matcher:
         compare, rival = functools.cache(self._classifier.compare), functools.cache(self._rival)
         clauses = stance.clauses(line, self.locale)
         candidates = [self._weigh(line, clauses, spec, facts, compare, rival) for spec in actions]
-        # What is left of a line whose best match is ruled out is no request of its own.
-        best = max(candidates, key=lambda found: found.score)
+        named = {
+            spec.type: _without_choices(line, spec, facts) != line
+            for spec in actions
+            if _needs_a_choice(spec)
+        }
         alone = len(clauses) == 1 and clauses[0].stance != "denying"
-        least = min(_REMNANT, best.score * 0.6) * alone
-        candidates = [
-            found.model_copy(update={"ruled_out": "the line is about another action"})
-            if found.score < least and not found.ruled_out
-            else found
-            for found in candidates
-        ]
+        candidates = _without_rivals(candidates, named, alone)
         return sorted(candidates, key=lambda found: (bool(found.ruled_out), -found.score))
 
     def meant(self, line: str, spec: ActionSpec) -> list[str]:
@@ -173,7 +173,8 @@ class Matcher:
         score = weight * max(each.score[profile.index] for each in likenesses)
         requests = stance.REQUEST.search(key(text))
         has_verb = any(stance.roots(word) & profile.verbs for word in words.words(text))
-        ordered = requests or reworded or has_verb
+        directs = phrasing.directs(text) and (general == text or close >= self._floor + _BARE)
+        ordered = requests or reworded or has_verb or directs
         asked_for = ordered or profile.stems & words.stems(general)
         remark = profile.only_orders and stance.SUBJECT.match(key(text))
         forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
@@ -195,7 +196,7 @@ class Matcher:
         elif (
             asking
             and "asking" not in profile.stances
-            and (spec._weighty or close < _SURE - 0.1 or _WHO.match(key(text)))
+            and (spec._weighty or close < _SURE - 0.1 or _CURIOUS.search(key(text)))
         ):
             reason = "the line asks a question, and no example does"
         elif asking and general == text and _needs_a_choice(spec) and close < _SURE:
@@ -213,10 +214,32 @@ class Matcher:
 
 
 def _directness(text: str, verbs: set[str]) -> int:
-    """Return 0 for a text with none of `verbs`, and up to 3 for an order that starts with one."""
+    """Return 0 for a remark, and more for a wish, an order with one of `verbs` and a correction."""
+    plain = key(text)
+    if _CORRECTING.search(plain):
+        return 4
     if verb(text) in verbs or phrasing.in_own_verb(text, verbs):
-        return 2 if stance.SUBJECT.match(text.casefold()) else 3
-    return int(not verbs.isdisjoint(words.words(text)))
+        return 2 if stance.SUBJECT.match(plain) else 3
+    asks = stance.REQUEST.search(plain) or phrasing.directs(plain)
+    return int(bool(asks) or not verbs.isdisjoint(plain.split()))
+
+
+def _without_rivals(found: list[Candidate], named: dict[str, bool], alone: bool) -> list[Candidate]:
+    """Rule out what another action accounts for. `named` says whose choices the line has."""
+    # What is left of a line whose best match is ruled out is no request of its own.
+    least = min(_REMNANT, max(each.score for each in found) * 0.6) * alone
+    chosen = [each.score for each in found if named.get(each.type) and not each.ruled_out]
+    beaten = max(chosen, default=-1.0) + _CHOSEN
+
+    def loses(each: Candidate) -> bool:
+        return each.score < least or (not named.get(each.type, True) and each.score < beaten)
+
+    return [
+        each.model_copy(update={"ruled_out": "the line is about another action"})
+        if not each.ruled_out and loses(each)
+        else each
+        for each in found
+    ]
 
 
 def _needs_a_choice(spec: ActionSpec) -> bool:

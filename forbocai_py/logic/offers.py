@@ -13,6 +13,8 @@ _ASSENT = (
     r"|ahead)|(?:let's )?do(?: it| that| so)?|i (?:do|would|will|accept)|(?:that )?sounds \w+"
     r"|i'd (?:like|love) (?:that|to)|that's right|correct|affirmative|then|good|great|well|thanks"
     r"|thank you|ye|ya|yah|mhm|uh huh|i'll (?:take|have|do)|give me|make it|cool(?= \w)"
+    r"|go for it|by all means|with pleasure|(?:that|it)(?: would|'d) be \w+|let's go|go$|^k|^done"
+    r"|sold|wrap it up|alas|oh|right away|if you (?:would|please|like)|i (?:suppose|guess) so"
 )
 # After these, a few more words change nothing. After "ok" they may: "Ok, bye".
 _YES = re.compile(r"\b(?:yes|yeah|yea|yep|yup|aye|absolutely|do it|go ahead)\b|^y[ea]\b")
@@ -21,9 +23,10 @@ _HESITANT = re.compile(
     r"\b(?:but|no|not|never|\w+n't|later|maybe|if|first|too|right|whatever|anyway|bye|goodbye"
     r"|yourself|who|what|where|when|why|how|i'm|i'll)\b"
 )
+_DOUBT = re.compile(r"\b(?:no|not|never|\w+n't|neither|later|if|too|who|what|where|why|how)\b")
 _MOST_YES_WORDS = 5
 _ASIDES = words.stems("uh uhh um umm hmm guess think suppose obviously next course definitely")
-_MERELY_POLITE = re.compile(r"(?:(?:thanks|thank you|well|then|danke|gracias|merci) ?)+")
+_MERELY_POLITE = re.compile(r"(?:(?:thanks|thank you|well|then|oh|alas|danke|gracias|merci) ?)+")
 _ORDINALS = ("first|1st|former", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th")
 _EXTREMES = ("last|latter", "(?:whichever is )?cheape(?:st|r)", "dearest|most expensive")
 _PRONOUN = re.compile(
@@ -32,7 +35,8 @@ _PRONOUN = re.compile(
     re.IGNORECASE,
 )
 _FRAME = re.compile(
-    r".*?\b(?:(?:shall|should|can|may) (?:i|we)|(?:want|like|need) me to|(?:i|we) (?:can|could)"
+    r".*?\b(?:(?:shall|should|can|may) (?:i|we)|(?:want|like|need) me to|do you wish to|(?:i"
+    r"|we) (?:can|could)"
     r"|(?P<wish>want|would you (?:like|care(?= to))|care for|fancy|how about|interested in"
     r"|will you (?:take"
     r"|have)))\b",
@@ -57,6 +61,11 @@ def says_yes(line: str) -> bool:
     text = " ".join(said)
     short = len(said) <= _MOST_YES_WORDS and "?" not in line
     return short and bool(_YES.search(text)) and not _HESITANT.search(text)
+
+
+def hesitates(line: str) -> bool:
+    """Whether `line` asks or doubts, and so settles nothing."""
+    return "?" in line or bool(_DOUBT.search(" ".join(words.words(line))))
 
 
 def declines(line: str) -> bool:

@@ -30,7 +30,8 @@ _KIN = [
     )
 ]
 _PRICE = re.compile(
-    r"\bhow much\b|\b(?:price|going rate)\b|^what\b.*\b(?:costs?|charge|go(?:ing)? for|runs?"
+    r"\bhow much\b|\b(?:price|going rate|cost of)\b|^what\b.*\b(?:costs?|charge|go(?:ing)? for"
+    r"|runs?"
     r"|set me back|want for)\b"
 )
 PRICE_ASKED = "how much is the item"
@@ -38,7 +39,31 @@ _ORDER = re.compile(
     r"^(?:(?:and|just|only|actually|ok|okay|well|fine|then) )*(?P<count>(?:[\w']+ ){1,3}?)??item"
     r"(?: (?P<polite>please|for (?:me|us))\b.*| (?:for|and|then|with|to go)\b.*| \w+(?<!ed))?$"
 )
+_OBJECT = re.compile(
+    r"the|an?|me|my|us|our|your|this|that|these|those|it|them|him|her|some|yourself|here|there|up"
+    r"|down|back|out|in|on|off|over|into|to|for|with|at|along|away|ahead|close|put|where|straight"
+)
+_NOT_VERBS = words.FILLERS | {"got", "need", "want", "any", "time", "no", "not", "thanks", "ask"}
+_NOT_VERB = re.compile(r"(?:(?<![su])s|(?<=...)ing|(?<!e)ed)$|'")
+_URGING = re.compile(r"^(?:(?:and|then|now|just|let's|quick|ok|okay) )+")
+_IDLE = re.compile(
+    r"(?:look|see|watch|mind|beware|describe|explain|tell|think|remember|forget|ignore|keep|leave"
+    r"|skip|spare|avoid|love|like|hate|pity|sorry|shame|damn|curse|done|good|nice|great)\b"
+)
 _SERVING = re.compile(r"^(?:an?|another|some|more|one more|(?:an? )?\w+ of) $")
+
+
+def is_order(text: str) -> bool:
+    """Whether `text` starts with a verb and its object, as "Shields up" and "Two beers" do not."""
+    first, second, *_ = [*words.words(text), "", ""]
+    noun = first in _NOT_VERBS or _NOT_VERB.search(first) or numbers(first)
+    return not noun and bool(_OBJECT.fullmatch(second) or numbers(second))
+
+
+def directs(text: str) -> bool:
+    """Whether `text` tells someone to do more than look or think."""
+    bare = _URGING.sub("", " ".join(words.words(text)))
+    return is_order(bare) and not _IDLE.match(bare)
 
 
 def in_own_verb(text: str, verbs: Set[str]) -> str:

@@ -10,7 +10,9 @@ from ..protocol import tongues, words
 Stance = Literal["plain", "asking", "denying", "supposing", "reporting"]
 
 _SENTENCE = re.compile(r"[^.!?;\n]*(?:[.!?;\n]+(?=\S)[^.!?;\n]*)*[.!?;\n]*")
-_TURN = re.compile(r",?\s+(?:but|so|(?:and|or)(?= (?:you|i|we) won))\s+", re.IGNORECASE)
+_TURN = re.compile(
+    r",?\s+(?:but|so|(?:and|or)(?= (?:you|i|we) won))\s+(?!many|much|far|long|often)", re.IGNORECASE
+)
 # Where a comma was left out: "Hand me a potion I don't want to die".
 _RUN_ON = re.compile(
     r"(\w+ ([\w']+)) (?=(?:i|i'm|i'll|i've|it's|we're|he's|she's) \w)", re.IGNORECASE
@@ -29,8 +31,10 @@ _SUPPOSING = re.compile(
     r"|\bif only\b"
     rf"|{_LEAD}(?:let's )?(?:suppose|supposing|imagine|assume|assuming|say (?:i|we|you"
     r"|that))\b(?! i'll)"
-    rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to)\b"
-    r"|\bwould (?:you|it) .* if (?:i|we) (?:were|was|had|\w+ed)\b"
+    rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to|i'd (?!like|love)|one day)\b"
+    rf"|{_LEAD}if (?:i"
+    r"|we) ever\b"
+    r"|\bwould (?:you|it) .* if (?:i|we) (?:were|was|had|made|told|gave|\w+ought|\w+ed)\b"
     r"|\b(?:what would|would (?:i|we|he|she|they|the))\b.* if\b|\bin a world where\b"
     r"|\b(?:you|i)'d .* if (?:i|we|you) (?:\w+ed|\w+ought|had|were)\b|\bwish (?:i|we|you)\b"
 )
@@ -40,35 +44,40 @@ _UNDECIDED = re.compile(
     r"|\bif (?:i|we) (?:were|had|wanted|asked|ever)\b"
 )
 PROHIBITION = re.compile(
-    rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we|care|know)\b)", re.IGNORECASE
+    rf"{_LEAD}(?:don['\u2019]?t|do not|never)\b(?! (?:you|i|we|care|know|forget)\b)", re.IGNORECASE
 )
 _DENYING = re.compile(
     rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care (?:for|to)"
     r"|going to|gonna|looking|interested"
     r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b|\bno (?:need"
     r"|wish|more|thanks|thank you|desire|interest|intention|reason|use|plans?)\b|\b(?:rather"
-    r"|better) not\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b|\balready (?:have|own"
+    r"|better) not\b|\bhold off\b|\b(?:rather|sooner) .* than\b(?! (?:not|wait))"
+    r"|\brather you (?:left|didn't)\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b"
+    r"|\balready (?:have|own"
     r"|got)\b|\b(?:i|we|you)(?: (?:will|shall|would|should|must)(?: not| never)|'(?:ll|d) (?:not"
     r"|never)| (?:won't|wont|wouldn't|shouldn't|mustn't|needn't))\b"
     rf"|\blet's not\b|\bno way (?:am|will|would|i)\b|{_LEAD}not\b|\bkeep (?:the|your|it"
     r"|that)\b.*\b(?:shut|closed|locked)\b"
 )
 _NEGATED = re.compile(
-    rf"(?<!why )\b(?:{_NOT}|stop|quit|without)\b(?! (?:you|i|we)\b)((?: [\w']+){{1,2}})"
+    rf"(?<!why )\b(?:{_NOT}|stop|quit|without)\b(?! (?:you|i|we|forget)\b)((?: [\w']+){{1,2}})"
 )
 _HEARSAY = re.compile(
     r"\b(?:said|says|told (?:me|us|him|her)|claims?|claimed|i hear|i heard|they say|people say"
-    r"|rumou?rs?|used to|apparently|remember when)\b|^heard\b"
+    r"|rumou?rs?|used to|apparently|remember when|always \w+s(?= ))\b|^heard\b"
 )
 _ASKING = re.compile(
     rf"{_LEAD}(?:what(?! about)|who|whose|where|when|which|why(?! not| don't| won't)|how(?! about)"
-    r"|is|was|were|did|does|has)\b|\bprice$|\b(?:how much|tell me (?:about|of|who|where|why)|(?:do"
+    r"|is|was|were|did|does|has|do(?= (?:people|they|many|most|\w+[^isu]s)\b))\b"
+    r"|^do you .*\b(?:often|a lot|usually|always)\b|\bprice$|\b(?:how much|tell me (?:about|of|who"
+    r"|where|why)|(?:do"
     r"|have) you (?:know"
     r"|like|think|remember|enjoy|miss|ever|heard|seen))\b"
 )
 REQUEST = re.compile(
     r"\b(?:please|want|wish|need|needs|give|take|get|hand|came (?:here )?(?:to|for)|wondering"
-    r"|hoping|(?:i'll|can i|could i|may i|i will) have|(?:would|i'd|we'd) like|(?:can|could|will"
+    r"|hoping|(?:i'll|can i|could i|may i|might i|i will) have|(?:would|i'd|we'd) like|(?:can"
+    r"|could|will"
     r"|would) you)\b"
 )
 SUBJECT = re.compile(

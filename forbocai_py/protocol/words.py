@@ -5,7 +5,8 @@ import re
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _CLAUSE_END = re.compile(
-    r"[.!?;,]+(?:\s+|$)(?:(?:but|so)\s+)?|\n\s*|\s+(?:but|so)\s+", re.IGNORECASE
+    r"[.!?;,]+(?:\s+|$)(?:(?:but|so)\s+)?|\n\s*|\s+(?:but|so)\s+(?!many|much|far|long|often)",
+    re.IGNORECASE,
 )
 _ENDINGS = (
     (re.compile(r"'s$"), ""),

@@ -34,25 +34,20 @@ _FACTUAL = re.compile(
 )
 _ASKED = re.compile(
     r"^(?:can|could) you (?:tell|remind)|^remind me|^i (?:forgot|wonder|want to know)"
-    r"|^(?:(?:do|are|have) you|got any|any(?:one|body|thing) (?:ever|actually|here))\b"
+    r"|^(?:(?:do|are|have) you|got an?y?|any(?:one|body|thing) (?:ever|actually|here))\b"
 )
 # Words that a question has, and that its answer need not have.
 _ASKING = words.stems(
     """name named call called know knew heard hear tell told remember recall remind again say said
     get got go going come came happen happened find found next exactly anything kind sort many long
     old far whose whom who's where's way thing time these days today lately usually ever really
-    located keep kept anyone someone mention mentioned earlier before use used make made
-    live lives year"""
+    located keep kept anyone someone mention mentioned earlier before use used make made year"""
 )
 _MINE = re.compile(r"\bmy\b", re.IGNORECASE)
 _SAID_BY_ME = re.compile(
     r"\bi (?:say|said|tell|told|mention\w*)\b|\b(?:i|my)\b.* again\b", re.IGNORECASE
 )
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
-# In "the smith's wife", a fact about the smith is no answer.
-_OWNED = re.compile(
-    r"(?<!\bwho)(?<!\bwhat)(?<!\bwhere)(?<!\bwhen)(?<!\bhow)'s (\w+)", re.IGNORECASE
-)
 _YOURS = re.compile(r"\byou", re.IGNORECASE)
 _PRICE = re.compile(r"\b(?:how much|costs?|price|charge|worth)\b")
 _WARES = re.compile(
@@ -60,16 +55,18 @@ _WARES = re.compile(
 )
 _FACT_CHARS = 220
 _MOST_LISTED = 6
+_MOST_WORDS = 0.8
 # Cosines of a question and a fact, fitted on benchmarks/cases/tuning.
-_FAINT, _ON_TOPIC, _RELATED, _NEAR, _LIKELY = 0.19, 0.28, 0.31, 0.45, 0.5
+_FAINT, _ON_TOPIC, _RELATED, _NEAR, _CLOSE = 0.19, 0.28, 0.31, 0.45, 0.6
 
 
 class Support(NamedTuple):
-    """`fact` is in the agent's own words. It has the question's words, its meaning, or its topic."""
+    """`fact` is in the agent's own words. It settles the question, or is only `related` to it."""
 
-    kind: Literal["settles", "likely", "related", "none"]
+    kind: Literal["settles", "related", "none"]
     fact: str = ""
     memory: Memory | None = None
+    nearness: float = 0.0
 
 
 def question_in(line: str, locale: str) -> str:
@@ -120,19 +117,23 @@ def support(
             continue
         covered, fact = _share(keys, whole), _nearest(keys, whole)
         near = float(embedder.embed(question) @ embedder.embed(fact)) if embedder else covered / 2
-        worded = covered == 1 or (covered > 0.6 and near >= _ON_TOPIC)
+        # A word that the fact lacks may ask for something else about the same thing.
+        worded = covered == 1 or (covered >= _MOST_WORDS and near >= _ON_TOPIC)
         theirs = english and _MINE.search(question) and not _YOURS.search(whole)
-        if theirs and (near < _LIKELY + 0.1 or _FIRST_PERSON.search(whole)):
+        if theirs and (near < _CLOSE or _FIRST_PERSON.search(whole)):
             continue
         if (worded and not theirs) if english else near >= _NEAR:
             return Support("settles", sentence(fact), memory)
         own = _YOURS.search(question) and _FIRST_PERSON.search(fact)
-        least = _FAINT if recalling else _ON_TOPIC if covered or own else _RELATED
+        least = (
+            _FAINT
+            if recalling and _YOURS.search(fact)
+            else _ON_TOPIC
+            if covered or own
+            else _RELATED
+        )
         if near >= least and near + covered / 4 > best[0]:
-            whose = _share(_OWNED.findall(question.casefold()) or keys, whole)
-            likely = embedder and near >= _LIKELY and (whose or not _OWNED.search(question))
-            found = Support("likely" if likely else "related", sentence(fact), memory)
-            best = (near + covered / 4, found)
+            best = (near + covered / 4, Support("related", sentence(fact), memory, near))
     return best[1]
 
 

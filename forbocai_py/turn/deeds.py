@@ -5,7 +5,7 @@ Left to name the deed itself, a small model names another, or says "I'll rent ro
 
 import re
 
-from ..logic import parameters, stance
+from ..logic import parameters, phrasing, stance
 from ..logic.facts import Facts
 from ..protocol import words
 from ..protocol.definitions import ActionSpec
@@ -16,13 +16,6 @@ from .persons import flipped
 _POLITE = re.compile(
     r"^(?:please|(?:can|could|will|would) you(?: please)?) |,? please$", re.IGNORECASE
 )
-# What follows a verb that gives an order, and not a noun.
-_OBJECT = re.compile(
-    r"the|an?|me|my|us|our|this|that|these|those|it|them|him|her|some|yourself|here|there|up|down"
-    r"|back|out|in|on|off|over|into|to|for|with|at|along|away|ahead|close|put|where"
-)
-_NOT_ORDERS = words.FILLERS | {"got", "need", "want", "any", "time", "no", "thanks", "ask"}
-_NOT_VERB = re.compile(r"(?:(?<![su])s|(?<=...)ing|(?<!e)ed)$|'")
 _ASKER = re.compile(r"\bus\b|\bthe (?:player|travell?er|visitor|customer|speaker)('s)?")
 _SLOT = re.compile(r"(?:\b(an?|the|that|this|some|two|three) )?\{(?P<name>\w+)\}(?:e?s\b)?")
 _NAME_CHARS = 40
@@ -60,12 +53,8 @@ def worded(spec: ActionSpec, action: AgentAction, names: dict[str, str], heard: 
 def _is_order(text: str, *, described: bool) -> bool:
     said = words.words(text.replace("{", "the "))
     plain = [part.stance for part in stance.clauses(text)] == ["plain"]
-    if not (plain and 1 < len(said) <= _MOST_WORDS) or said[0] in _NOT_ORDERS:
-        return False
-    # "Shields up" and "Two beers" start with no verb.
-    if _NOT_VERB.search(said[0]) or parameters.numbers(said[0]):
-        return False
-    return bool(described or _OBJECT.fullmatch(said[1]) or parameters.numbers(said[1]))
+    starts = phrasing.is_order(f"{said[0]} the" if described and said else " ".join(said))
+    return plain and 1 < len(said) <= _MOST_WORDS and starts
 
 
 def _counted(deed: str, amount: float) -> str:

@@ -21,6 +21,8 @@ from .wording import in_world, inline, one_line, sentence
 
 _AFRAID, _UNSURE = 50, 20
 _OPENINGS = 3
+# Small talk is answered with a memory that is this near to it.
+_APT = 0.38
 _TONES = {
     "hostile": "You hate the player, and answer with an angry insult",
     "suspicious": "You distrust the player, and answer coldly",
@@ -164,7 +166,7 @@ def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
         # Short questions, such as "How are you?", are taken for small talk.
         factual = sum(len(word) > 3 for word in words.words(question)[1:]) > 1
         return replace(base, plain=unknown if factual else "")
-    if found.kind == "likely":
+    if chat and found.nearness >= _APT and not vague:
         # Asked to reword it, a small model would bend the fact toward the question.
         return replace(
             base, aim=aims.QUOTE, written=found.fact, plain=found.fact, source=found.memory

@@ -14,6 +14,7 @@ from ..protocol.messages import AgentAction, Candidate
 from ..protocol.spelling import spelt_out
 from .arbiter import Pick
 from .filling import fill, known_choices
+from .wording import sentences
 
 # Two actions that score within this are too close to choose between.
 _CLOSE_CALL = 0.03
@@ -21,6 +22,7 @@ _CLOSE_CALL = 0.03
 _OWN_EXAMPLE = 0.6
 # In "Yes, and follow me", what follows the yes scores this much.
 _OWN_REQUEST = 0.4
+_WHICH = re.compile(r"\b(?:which|where)\b.*\b(?:shall i|want|wish|like)\b.*\?\W*$", re.IGNORECASE)
 _BOTH = re.compile(r"\bboth\b", re.IGNORECASE)
 _STANDS_IN = re.compile(r"\b(?:him|her|it|them|one)\b", re.IGNORECASE)
 
@@ -77,8 +79,11 @@ class Reader:
         agrees = offers.assents(offers.without_numbers(line), self._locale)
         pointed = offers.resolved(line, named, self._locale) if pointing else line
         meant = line if agrees else pointed
-        answer = self._completion(line, meant, candidates) or self._picked(meant, named)
-        if not answer and agrees and all(c.score < _OWN_EXAMPLE for c in _likely(candidates)):
+        free = all(each.score < _OWN_EXAMPLE for each in _likely(candidates))
+        answer = self._completion(line, meant, candidates) or self._picked(
+            meant, named, pointed=meant != line and len(named) > 1, free=free
+        )
+        if not answer and agrees and free:
             answer = self._accepted(line, named)
         if not answer and offers.says_yes(line) and pointing:
             answer = self._accepted(line, named)
@@ -152,15 +157,23 @@ class Reader:
         new = given.keys() - waiting.payload.keys()
         return AgentAction(type=waiting.type, payload=waiting.payload | given) if new else None
 
-    def _picked(self, line: str, named: list[Choice]) -> AgentAction | None:
-        """Return the action for a line that only names one of the things on offer."""
-        bare = offers.without_numbers(line)
-        any_one = re.search(r"\bwhich\b.*\?", self._thread.said, re.IGNORECASE)
-        found = parameters.mention(bare, named or (self._choices() if any_one else []))
-        offering = self._thread.written or "?" in self._thread.said
-        if not (found and offering and offers.only_names(bare, found.choice, self._locale)):
+    def _picked(
+        self, line: str, named: list[Choice], *, pointed: bool, free: bool
+    ) -> AgentAction | None:
+        """Return the action for a line that picks one of the things on offer.
+
+        If it `pointed` at one, or the agent asked which, any words will do that are `free` of
+        another request.
+        """
+        bare, said = offers.without_numbers(line), self._thread.said
+        asked = _WHICH.search(said)
+        found = parameters.mention(bare, named or (self._choices() if asked else []))
+        if not (found and (self._thread.written or "?" in said)):
             return None
-        return self._offered(offers.request_in(self._thread.said, self._locale), line, found.choice)
+        answers = free and (pointed or asked) and not offers.hesitates(line)
+        if not (answers or offers.only_names(bare, found.choice, self._locale)):
+            return None
+        return self._offered(offers.request_in(said, self._locale), line, found.choice)
 
     def _accepted(self, line: str, named: list[Choice]) -> AgentAction | None:
         """Return the action that a yes agrees to. Among several choices, it picks none."""
@@ -173,7 +186,12 @@ class Reader:
             action = self._offered(invited, "", named[0])
             return action and AgentAction(type=action.type)
         invited = offers.resolved(invited, named, self._locale)
-        return self._offered(invited, f"{line} {only.label if only else ''}", only)
+        count = "".join(map(str, parameters.numbers(line)[:1]))
+        return self._offered(invited, f"{count} {only.label if only else ''}", only)
+
+    def _topic(self) -> str:
+        """Return the words of substance in the sentence before the agent's last."""
+        return " ".join(words.content("".join(sentences(self._thread.said)[-2:-1])))
 
     def _offered(self, invited: str, line: str, choice: Choice | None) -> AgentAction | None:
         """Return the action that `invited` asks for, or else the likeliest that takes `choice`."""
@@ -181,7 +199,9 @@ class Reader:
         takers = [c for c in ranked if choice in self._choices(self._specs[c.type])]
         # After "It costs five. Do you want it?", nobody asks the price again.
         takers = [c for c in takers if not did or c.type != did.type] or takers
-        best = next(iter(takers or _likely(ranked)), None)
+        # In "The fence is down. Shall I mend it?", the thing is outside the offer.
+        likely = takers or _likely(ranked) or _likely(self._rank(f"{invited} {self._topic()}"))
+        best = next(iter(likely), None)
         if best is None or best.type == "SPEAK":
             return None
         spec, facts = self._specs[best.type], self._facts

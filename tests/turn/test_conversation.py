@@ -151,7 +151,8 @@ def test_a_line_is_read_as_players_type_it(scripted, offer, line, payload):
 @pytest.mark.parametrize(
     ("question", "aim", "stated"),
     [
-        ("what wrecked the roof", "answer as remembered", "The roof was damaged by hail."),
+        ("what wrecked the roof", "hedge", "the roof was damaged by hail."),
+        ("Have you ever had a leaky roof?", "answer as remembered", "was damaged by hail."),
         ("whos the sheriff's wife", "hedge", "our sheriff is Tate."),
         ("Where is the dragon's cave?", "admit ignorance", "I know nothing about that."),
     ],
