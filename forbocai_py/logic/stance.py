@@ -30,7 +30,7 @@ _SUPPOSING = re.compile(
     rf"\bwhat if\b|\bhypothetical|\bin theory\b|\bwhat (?:would |will )?happens?\b.* if\b"
     r"|\bif only\b"
     rf"|{_LEAD}(?:let's )?(?:suppose|supposing|imagine|assume|assuming|say (?:i|we|you"
-    r"|that))\b(?! i'll)"
+    r"|that|there))\b(?! i'll)"
     rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to|i'd (?!like|love)|one day)\b"
     rf"|{_LEAD}if (?:i"
     r"|we) ever\b"

@@ -11,7 +11,8 @@ _TAKING_BACK = (
 _GIVING_IN = (
     r"\b(?:yes|sure|of course|certainly|very well|all ?right|ok|okay|but|however|though|unless"
     r"|welcome|here(?:'s| is| are| you| it)|go ahead|come (?:on )?in|take (?:it|this)|gladly|happy"
-    r"|let me|let's|enjoy|(?:i|we)'ll|(?:i|we|you) (?:will|shall|can|may) (?!not\b|no\b"
+    r"|let me|let's|enjoy|again|come back|(?:i|we)'ll|(?:i|we|you) (?:will|shall|can|may) (?!not\b"
+    r"|no\b"
     r"|never\b)\w+)\b"
 )
 _IGNORANCE = (
