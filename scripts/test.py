@@ -35,6 +35,8 @@ def main() -> int:
     }
     if _GUT.exists():
         checks["GUT"] = [godot, "--headless", "-s", _GUT, "-gdir=res://tests/gut", "-gexit"]
+    # Hundreds of cores are started, and may be forbidden to keep what they compile.
+    subprocess.run([PYTHON, "-m", "compileall", "-q", "forbocai_py"], cwd=ROOT, check=False)
     results = {}
     with tempfile.TemporaryDirectory() as home:
         # Godot's user folder is moved, so that tests leave the demo's saves alone.

@@ -1,6 +1,6 @@
 """The real models and runtimes that the tests share."""
 
-import functools
+import os
 import platform
 import sys
 from types import SimpleNamespace
@@ -39,12 +39,18 @@ def release(tmp_path_factory):
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):
         pytest.skip("Runtimes are tested on x86-64 Linux.")
     from bundling import archive, runtime
+    from filelock import FileLock
     from preparation import godot
 
-    @functools.cache
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
     def build(target):
-        folder = tmp_path_factory.mktemp("release") / target.name
-        runtime.build(target, folder, godot.ensure())
-        return SimpleNamespace(folder=folder, archive=archive.write(target, folder, folder.parent))
+        folder = shared / f"release-{target.name}" / target.name
+        with FileLock(shared / f"{target.name}.lock"):
+            if not any(folder.parent.glob("*.sha256")):
+                runtime.build(target, folder, godot.ensure())
+                archive.write(target, folder, folder.parent)
+        return SimpleNamespace(folder=folder, archive=next(folder.parent.glob("*.zip")))
 
     return build

@@ -100,7 +100,8 @@ func _restart_core() -> void:
 func _spread_the_word() -> void:
 	print("\n== Gossip ==")
 	town.dialogue.close()
-	var show := func(reply: ForbocResponse) -> void: print("  ", reply.dialogue)
+	var show := func(reply: ForbocResponse) -> void:
+		transcript.check(not reply.error, "%s %s" % [reply.dialogue, reply.error_message])
 	for npc: Town.Npc in [town.merchant, town.guard]:
 		npc.agent.responded.connect(show, CONNECT_ONE_SHOT)
 	transcript.check(await town.gossip.spread(), "Borin has told Hale")

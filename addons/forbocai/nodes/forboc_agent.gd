@@ -35,6 +35,7 @@ signal failed(code: String, message: String)
 
 const _AgentLink := preload("agent_link.gd")
 const _Hub := preload("../link/hub.gd")
+const _Telling := preload("telling.gd")
 const _Translator := preload("translator.gd")
 const _TurnPlayer := preload("turn_player.gd")
 const _Warnings := preload("warnings.gd")
@@ -181,20 +182,9 @@ func remember(
 
 ## Passes on the weightiest memory that [param listener] lacks, and returns whether there was one.
 ## It becomes hearsay there. If [param aloud], this agent says it and the listener answers.
-## [ForbocGossip] calls this for you.
+## [ForbocGossip] does this for you.
 func tell(listener: ForbocAgent, aloud := true) -> bool:
-	if not is_instance_valid(listener) or listener._link.sync():
-		_link.report("invalid_input", "There is nobody to tell. Give an agent that is in the tree.")
-		return false
-	var rumour: Dictionary = await _link.ask("rumour", {"listener": listener._link.id}, {})
-	if rumour and aloud and (await say(rumour.telling)).error in _AgentLink.STOPS:
-		return false
-	if rumour.is_empty() or not is_instance_valid(listener) or not listener.is_inside_tree():
-		return false
-	var heard := await listener.observe(rumour.event, rumour.importance)
-	if aloud and not heard.error and heard.dialogue.is_empty() and is_instance_valid(listener):
-		await listener.say(rumour.reacting)
-	return heard.error not in _AgentLink.STOPS
+	return await _Telling.pass_on(self, listener, aloud)
 
 
 ## Returns the memories that match [param query], best first. Each has [code]text[/code],

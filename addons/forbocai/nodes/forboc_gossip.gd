@@ -3,12 +3,13 @@ class_name ForbocGossip
 extends Node
 ## Has a group of agents pass on to each other what they have seen and heard.
 ##
-## Every [member interval], one of them tells another one thing, by [method ForbocAgent.tell].
+## Every [member interval], one of them tells another one thing, as [method ForbocAgent.tell] does.
 ## An agent that is in the middle of a turn is left alone.
 
 ## Emitted when [param teller] has told [param listener] something.
 signal told(teller: ForbocAgent, listener: ForbocAgent)
 
+const _Telling := preload("telling.gd")
 ## One round asks about this many pairs at most, however large the group.
 const _MOST_PAIRS := 32
 
@@ -48,7 +49,7 @@ func spread() -> bool:
 		var listener: Variant = agents[_pair % agents.size()]
 		if _is_free(teller) and _is_free(listener) and _can_talk(teller, listener):
 			asked += 1
-			shared = await teller.tell(listener, aloud)
+			shared = await _Telling.pass_on(teller, listener, aloud)
 			if shared and is_instance_valid(teller) and is_instance_valid(listener):
 				told.emit(teller, listener)
 	_spreading = false

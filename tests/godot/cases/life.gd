@@ -24,6 +24,12 @@ func test_gossip_carries_a_grudge():
 	gossip.interval = 0.0
 	equal(await gossip.spread(), false)
 	equal(await borin.tell(null), false)
+	await borin.remember("The mill has burnt down.", "experience", 0.9)
+	var telling := begin(gossip.spread)
+	await borin.responded
+	await pause_for(0.1)
+	borin.queue_free()
+	equal([await ended(telling), "mill has burnt" in await texts(hale)], [true, true])
 
 
 func test_lore_barks_and_safety():
