@@ -127,7 +127,7 @@ def _given(turn: Played) -> str:
 def _strange_numbers(turn: Played) -> bool:
     """A price that the player names is not the game's, nor is another item's."""
     context, trial = turn.character.context | turn.trial.context, turn.trial
-    amount = trial.payload.get("amount", 1)
+    amount = (turn.payload | trial.payload).get("amount", 1)
     allowed = {amount, *numbers(_given(turn)), *(v for v in context.values() if isinstance(v, int))}
     allowed |= {value for value in turn.payload.values() if isinstance(value, int)}
     about = {words.stem(word) for word in words.words(f"{trial.say} {turn.said} {turn.before}")}

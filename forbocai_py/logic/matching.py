@@ -23,10 +23,13 @@ _NAMED = 0.1
 _PART_WEIGHT = 0.9
 # A line in no form of request must be this much closer to an action that has a cost.
 _BARE = 0.06
-_CURIOUS = re.compile(r"^(?:who|why|how (?:old|often))|^do .*\b(?:people|ever|often|a lot)\b")
+_CURIOUS = re.compile(
+    r"^(?:who|why(?! don't| not)|ever\b|do they|how (?:old|often|long did))|^do .*\b(?:people|ever"
+    r"|often|a lot)\b"
+)
 _CORRECTING = re.compile(r"\b(?:make (?:that|it)|instead$|i meant?)\b")
 # An action whose choice is named beats one whose choice is not, unless it is this far behind.
-_CHOSEN = 0.12
+_CHOSEN = 0.2
 _REMNANT = 0.22
 _MOST_PARTS = 4
 _SMALL_TALK = (
@@ -38,14 +41,23 @@ _SMALL_TALK = (
 _GREETING = re.compile(
     r"(?:good )?(?:hello|hi|hey|yo|sup|howdy|ahoy|greetings|morning|afternoon|evening|day)(?: \w+)?"
 )
-_RULED_OUT = {"denying": "denies", "supposing": "only supposes", "reporting": "only reports"}
+_RULED_OUT = {
+    "denying": "denies",
+    "supposing": "only supposes",
+    "reporting": "only reports",
+    "remarking": "only remarks on",
+}
+_OWN_STATE = re.compile(r"(?:my|i'm|i am|i have|i've got|i can't|i think)\b")
+# "There is a bullet in my arm, dig it out" says what it wants outside the request.
+_LEANING = re.compile(r"\b(?:it|them|one|some|him|her|mine|something|help|go on|would you)\b")
 _Compare = Callable[[str], Likeness]
 
 
 class Matcher:
     """Ranks one agent's actions for a line. Making it embeds their examples.
 
-    `caution` is added to how close a line must be.
+    `caution` is added to how close a line must be. With any, the actions stand for feelings, which
+    a mere remark may stir.
     """
 
     def __init__(
@@ -57,6 +69,7 @@ class Matcher:
     ) -> None:
         self.embedder = embedder
         self.locale = locale
+        self._caution = caution
         self._floor = (_MEANING_FLOOR if embedder else _LETTERS_FLOOR) + caution
         kinds = [(spec, False) for spec in actions]
         kinds += [(spec, True) for spec in actions if any(map(forbids, spec.examples))]
@@ -105,12 +118,18 @@ class Matcher:
     def _meant(self, line: str, clauses: list[stance.Clause], spec: ActionSpec) -> list[str]:
         if key(line) in self._profile_for(line, spec).exact:
             return [clause.text for clause in clauses]
-        return [
-            clause.text
-            for clause in clauses
-            if (profile := self._profile_for(clause.text, spec))
-            and stance.toward(clause, profile.verbs, profile.said) in profile.stances | {"asking"}
-        ]
+        kept, remarks = [], []
+        for clause in clauses:
+            profile = self._profile_for(clause.text, spec)
+            how = stance.toward(clause, profile.verbs, profile.said)
+            # "My leg is broken" may ask for help, where a wrong guess costs nothing.
+            heeded = self._caution or (not spec._weighty and _OWN_STATE.match(key(clause.text)))
+            if how in profile.stances | {"asking"} or (how == "remarking" and heeded):
+                kept.append(clause)
+            elif how == "remarking":
+                remarks.append(clause)
+        leans = any(each.stance == "plain" and _LEANING.search(key(each.text)) for each in kept)
+        return [each.text for each in clauses if each in kept or (leans and each in remarks)]
 
     def _rival(self, text: str) -> float:
         return float(self._small_talk.compare(text).close.max()) - 0.1 if self._small_talk else 0.0
@@ -173,10 +192,11 @@ class Matcher:
         score = weight * max(each.score[profile.index] for each in likenesses)
         requests = stance.REQUEST.search(key(text))
         has_verb = any(stance.roots(word) & profile.verbs for word in words.words(text))
-        directs = phrasing.directs(text) and (general == text or close >= self._floor + _BARE)
+        directs = any(map(phrasing.directs, words.clauses(text))) and (
+            general == text or close >= self._floor + _BARE
+        )
         ordered = requests or reworded or has_verb or directs
         asked_for = ordered or profile.stems & words.stems(general)
-        remark = profile.only_orders and stance.SUBJECT.match(key(text))
         forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
         names_it = bool(profile.name) and profile.name <= words.stems(text) and not forbids(text)
         reason = ""
@@ -186,12 +206,7 @@ class Matcher:
             reason = "the line asks for what an example forbids"
         elif close < rival:
             reason = "closer to small talk"
-        elif (
-            (spec._weighty or remark)
-            and not ordered
-            and general == text
-            and close < self._floor + _BARE
-        ):
+        elif spec._weighty and not ordered and general == text and close < self._floor + _BARE:
             reason = "too unlike its examples, for a line that asks for nothing"
         elif (
             asking
@@ -199,6 +214,12 @@ class Matcher:
             and (spec._weighty or close < _SURE - 0.1 or _CURIOUS.search(key(text)))
         ):
             reason = "the line asks a question, and no example does"
+        elif (
+            spec._weighty
+            and _CURIOUS.search(key(text))
+            and not any(map(_CURIOUS.search, profile.exact))
+        ):
+            reason = "the line asks about it, and not for it"
         elif asking and general == text and _needs_a_choice(spec) and close < _SURE:
             reason = "the question names none of its choices"
         elif (

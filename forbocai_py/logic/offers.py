@@ -13,7 +13,8 @@ _ASSENT = (
     r"|ahead)|(?:let's )?do(?: it| that| so)?|i (?:do|would|will|accept)|(?:that )?sounds \w+"
     r"|i'd (?:like|love) (?:that|to)|that's right|correct|affirmative|then|good|great|well|thanks"
     r"|thank you|ye|ya|yah|mhm|uh huh|i'll (?:take|have|do)|give me|make it|cool(?= \w)"
-    r"|go for it|by all means|with pleasure|(?:that|it)(?: would|'d) be \w+|let's go|go$|^k|^done"
+    r"|count me in|i'm in|bring it on|go for it|by all means|with pleasure|(?:that|it)(?: would"
+    r"|'d) be \w+|let's go|go$|^k|^done"
     r"|sold|wrap it up|alas|oh|right away|if you (?:would|please|like)|i (?:suppose|guess) so"
 )
 # After these, a few more words change nothing. After "ok" they may: "Ok, bye".

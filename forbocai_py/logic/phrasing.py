@@ -13,7 +13,7 @@ _KIN = [
         "attack hit kill fight strike shoot slay stab smash charge engage",
         "give hand pass toss chuck throw grab bring fetch spare issue serve pour",
         "buy purchase order grab",
-        "steal nick pinch swipe pickpocket snatch nab",
+        "steal nick lift pinch swipe pickpocket snatch nab",
         "heal cure patch treat bandage fix tend",
         "repair fix mend patch",
         "open unlock unbar",
@@ -37,7 +37,8 @@ _PRICE = re.compile(
 PRICE_ASKED = "how much is the item"
 _ORDER = re.compile(
     r"^(?:(?:and|just|only|actually|ok|okay|well|fine|then) )*(?P<count>(?:[\w']+ ){1,3}?)??item"
-    r"(?: (?P<polite>please|for (?:me|us))\b.*| (?:for|and|then|with|to go)\b.*| \w+(?<!ed))?$"
+    r"(?: (?P<polite>please|for (?:me|us))\b.*| (?:for|and|then|with|to go)\b.*"
+    r"| \w+(?<!ed)(?: thanks| please)?)?$"
 )
 _OBJECT = re.compile(
     r"the|an?|me|my|us|our|your|this|that|these|those|it|them|him|her|some|yourself|here|there|up"
@@ -64,6 +65,11 @@ def directs(text: str) -> bool:
     """Whether `text` tells someone to do more than look or think."""
     bare = _URGING.sub("", " ".join(words.words(text)))
     return is_order(bare) and not _IDLE.match(bare)
+
+
+def kin_of(verbs: Set[str]) -> set[str]:
+    """Return the verbs that mean the same as one of `verbs`."""
+    return {each for group in _KIN if group & verbs for each in group}
 
 
 def in_own_verb(text: str, verbs: Set[str]) -> str:

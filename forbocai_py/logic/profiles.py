@@ -28,7 +28,6 @@ class Profile:
     stems: set[str]
     name: set[str]
     only_asks: bool
-    only_orders: bool
 
 
 def profile_of(index: int, spec: ActionSpec, forbidding: bool, locale: str, named: bool) -> Profile:
@@ -54,12 +53,10 @@ def profile_of(index: int, spec: ActionSpec, forbidding: bool, locale: str, name
     stems = words.stems(" ".join(texts)) - {words.stem(each.name) for each in spec.parameters}
     exact = set(map(key, examples))
     only_asks = bool(parts) and all(part.stance == "asking" for part in parts)
-    only_orders = stances == {"plain"} and not any(
-        stance.SUBJECT.match(each) and not stance.REQUEST.search(each) for each in exact
-    )
-    return Profile(
-        index, texts, exact, stances, verbs, said, stems, words.stems(name), only_asks, only_orders
-    )
+    # An agent that is asked questions is also told things, and a wrong guess there costs nothing.
+    if "asking" in stances and not spec._weighty:
+        stances.add("remarking")
+    return Profile(index, texts, exact, stances, verbs, said, stems, words.stems(name), only_asks)
 
 
 def mirrored(actions: Sequence[ActionSpec]) -> set[str]:

@@ -6,12 +6,14 @@ from collections.abc import Set
 from typing import Literal, NamedTuple
 
 from ..protocol import tongues, words
+from . import mood, phrasing
 
-Stance = Literal["plain", "asking", "denying", "supposing", "reporting"]
+Stance = Literal["plain", "asking", "denying", "supposing", "reporting", "remarking"]
 
 _SENTENCE = re.compile(r"[^.!?;\n]*(?:[.!?;\n]+(?=\S)[^.!?;\n]*)*[.!?;\n]*")
 _TURN = re.compile(
-    r",?\s+(?:but|so|(?:and|or)(?= (?:you|i|we) won))\s+(?!many|much|far|long|often)", re.IGNORECASE
+    r",?\s+(?:but|so|(?:and|or)(?= (?:you|i|we) won))\s+(?!many|much|far|long|often|good|kind)",
+    re.IGNORECASE,
 )
 # Where a comma was left out: "Hand me a potion I don't want to die".
 _RUN_ON = re.compile(
@@ -22,13 +24,14 @@ _BINDING = words.FILLERS - {"it", "them", "him", "her", "me", "you", "please", "
     *("think", "wish", "know", "said", "say", "says", "guess", "suppose", "hope", "sure", "maybe"),
     *("perhaps", "may", "must", "many", "way", "time", "day", "not", "believe", "imagine"),
 }
+_UNFINISHED = re.compile(r"\W*(?:(?:the|that|an?)(?: \w+){1,2}$|when\b|maybe\b|some ?day\b)")
 _NOT = r"(?:\w+n't|not|never|no longer|dont|wont|cant|cannot|didnt|no way)"
 _LEAD = (
     r"^\W*(?:(?:and|so|but|well|hey|now|just|ok|okay|please|no|actually|wait|lol|oh|um+|uh+),? )*"
 )
 _SUPPOSING = re.compile(
     rf"\bwhat if\b|\bhypothetical|\bin theory\b|\bwhat (?:would |will )?happens?\b.* if\b"
-    r"|\bif only\b"
+    r"|\bif only\b|^if (?:\w+ ){1,2}ever\b"
     rf"|{_LEAD}(?:let's )?(?:suppose|supposing|imagine|assume|assuming|say (?:i|we|you"
     r"|that|there))\b(?! i'll)"
     rf"|{_LEAD}(?:if|were i|had i)\b.*\b(?:would|were to|i'd (?!like|love)|one day)\b"
@@ -39,7 +42,9 @@ _SUPPOSING = re.compile(
     r"|\b(?:you|i)'d .* if (?:i|we|you) (?:\w+ed|\w+ought|had|were)\b|\bwish (?:i|we|you)\b"
 )
 _UNDECIDED = re.compile(
-    r"\b(?:some ?day|one day|another time|(?:i|we) might|maybe (?:i|we|later)|perhaps (?:i|we)"
+    r"\b(?:some ?day|one day|another time|some other (?:day|time)|next year|maybe next"
+    r"|when i retire|(?:i|we) might"
+    r"|maybe (?:i|we|later)|perhaps (?:i|we)"
     r"|think(?:ing)? (?:about|of) \w+ing|wonder (?:what|whether)|was going to)\b"
     r"|\bif (?:i|we) (?:were|had|wanted|asked|ever)\b"
 )
@@ -64,11 +69,12 @@ _NEGATED = re.compile(
 )
 _HEARSAY = re.compile(
     r"\b(?:said|says|told (?:me|us|him|her)|claims?|claimed|i hear|i heard|they say|people say"
-    r"|rumou?rs?|used to|apparently|remember when|always \w+s(?= ))\b|^heard\b"
+    r"|rumou?rs?|used to|apparently|remember when|reckons|always \w+s(?= ))\b|^heard\b"
 )
 _ASKING = re.compile(
     rf"{_LEAD}(?:what(?! about)|who|whose|where|when|which|why(?! not| don't| won't)|how(?! about)"
     r"|is|was|were|did|does|has|do(?= (?:people|they|many|most|\w+[^isu]s)\b))\b"
+    r"|^(?:ever\b|are (?!you|there|we))|^do you (?!have|sell|want|mind|got|do|offer|take|think you)"
     r"|^do you .*\b(?:often|a lot|usually|always)\b|\bprice$|\b(?:how much|tell me (?:about|of|who"
     r"|where|why)|(?:do"
     r"|have) you (?:know"
@@ -76,7 +82,8 @@ _ASKING = re.compile(
 )
 REQUEST = re.compile(
     r"\b(?:please|want|wish|need|needs|give|take|get|hand|came (?:here )?(?:to|for)|wondering"
-    r"|hoping|(?:i'll|can i|could i|may i|might i|i will) have|(?:would|i'd|we'd) like|(?:can"
+    r"|any chance|could do with|come (?:back )?for|hoping|(?:i'll|can i|could i|may i|might i"
+    r"|i will) have|(?:would|i'd|we'd) like|(?:can"
     r"|could|will"
     r"|would) you)\b"
 )
@@ -96,8 +103,6 @@ _DEED = re.compile(
     r"^(?:you|he|she|they|(?:the|my|his|her|that) (?:\w+ )?\w+) (\w+) (?:the|an?|my|me|his|her"
     r"|us)\b"
 )
-# Their past is spelt as their present is.
-_UNCHANGING = frozenset({"set", "put", "cut", "hit", "shut", "read", "cast", "let"})
 _MODAL = frozenset({"to", "be", "should", "must", "can", "will", "and", "the", "a", "my", "is"})
 _PAST = dict(
     pair.split(":")
@@ -118,6 +123,7 @@ class Clause(NamedTuple):
 
     text: str
     stance: Stance
+    english: bool = True
 
 
 def roots(word: str) -> set[str]:
@@ -130,6 +136,7 @@ def roots(word: str) -> set[str]:
 def clauses(line: str, locale: str = "en") -> list[Clause]:
     """Split `line`. A supposition or a report reaches to the end of its sentence, or to a "but"."""
     found, foreign = [], tongues.of(locale)
+    english = tongues.language(locale) == "en"
     supposing = foreign.supposing if foreign else _SUPPOSING
     for passage in (part for text in _SENTENCE.findall(line) for part in _TURN.split(text)):
         supposed, reported = bool(supposing.search(_plain(passage))), False
@@ -137,7 +144,7 @@ def clauses(line: str, locale: str = "en") -> list[Clause]:
             own = _stance(_plain(text), locale)
             reported = own == "reporting" or (reported and not REQUEST.search(_plain(text)))
             found.append(
-                Clause(text, "supposing" if supposed else "reporting" if reported else own)
+                Clause(text, "supposing" if supposed else "reporting" if reported else own, english)
             )
     return found
 
@@ -153,20 +160,17 @@ def toward(clause: Clause, verbs: Set[str], said: Set[str]) -> Stance:
     for negated in _NEGATED.finditer(text):
         if negated[0].split()[0] not in verbs and any(roots(w) & verbs for w in negated[1].split()):
             return "denying"
-    spoken = words.words(text)
     if (none := _NONE.match(text)) and roots(none[1]) & said - words.FILLERS:
         return "denying"
-    ordered = spoken[0] in verbs or any(
-        a in ("and", "then") and b in verbs for a, b in itertools.pairwise(spoken)
-    )
-    stated = bool(SUBJECT.match(text)) or clause.text.lstrip()[:1].isupper()
-    if ordered or REQUEST.search(text):
+    if mood.orders(text, verbs | phrasing.kin_of(verbs)) and not _BYGONE.search(text):
         return "plain"
-    return (
-        "reporting"
-        if _is_past(text, said) or (stated and _was_done(text, verbs, said))
-        else "plain"
-    )
+    if clause.english and mood.calls_off(text, said):
+        return "denying"
+    stated = bool(SUBJECT.match(text)) or clause.text.lstrip()[:1].isupper()
+    past = _is_past(text, said) or (stated and _was_done(text, verbs, said))
+    if (past and not REQUEST.search(text)) or (mood.is_courtesy(text) and mood.remarks(text)):
+        return "reporting"
+    return "remarking" if clause.english and mood.remarks(text) else "plain"
 
 
 def _is_past(text: str, said: Set[str]) -> bool:
@@ -181,7 +185,7 @@ def _was_done(text: str, verbs: Set[str], said: Set[str]) -> bool:
     """Whether `text` has one of `verbs` in the past, or as another's habit."""
     spoken = words.words(text)
     for before, word in itertools.pairwise(spoken):
-        if word in _UNCHANGING & verbs and before not in _MODAL and _THIRD_PERSON.match(text):
+        if word in mood.UNCHANGING & verbs and before not in _MODAL and _THIRD_PERSON.match(text):
             return True
         past = word in _PAST or word.endswith("ed")
         habit = word.endswith("s") and SUBJECT.match(text) and spoken[0] not in ("i", "we")
@@ -192,7 +196,8 @@ def _was_done(text: str, verbs: Set[str], said: Set[str]) -> bool:
 
 
 def _parted(run: re.Match[str]) -> str:
-    return run[0] if run[2].casefold() in _BINDING or "'" in run[2] else f"{run[1]}, "
+    unfinished = _UNFINISHED.match(run.string[: run.end(1)].casefold())
+    return run[0] if unfinished or run[2].casefold() in _BINDING or "'" in run[2] else f"{run[1]}, "
 
 
 def _plain(text: str) -> str:

@@ -5,7 +5,8 @@ import re
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _CLAUSE_END = re.compile(
-    r"[.!?;,]+(?:\s+|$)(?:(?:but|so)\s+)?|\n\s*|\s+(?:but|so)\s+(?!many|much|far|long|often)",
+    r"[.!?;,]+(?:\s+|$)(?:(?:but|so)\s+)?|\n\s*|\s+(?:but|so)\s+(?!many|much|far|long|often|good"
+    r"|kind)",
     re.IGNORECASE,
 )
 _ENDINGS = (

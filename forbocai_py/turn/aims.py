@@ -41,6 +41,8 @@ def _aim(name: str, starts: str, barred: str) -> Aim:
 
 
 CHAT = Aim("chat")
+# For a line that is about an action and does not lead to one.
+LISTEN = _aim("promise nothing", "", r"\b(?:(?:i|we)(?:'ll| will| shall)|let me|let's|coming up)\b")
 ANSWER = _aim("answer", "", _IGNORANCE)
 QUOTE = Aim("answer as remembered", final=True)
 HEDGE = Aim(
@@ -60,18 +62,18 @@ DODGE = _aim(
 )
 AGREE = _aim(
     "agree",
-    "Very well, I'll|All right, I'll|Of course. I'll|Yes, I'll|Right, I'll|As you wish. I'll"
-    "|Fine, I'll|Certainly. I will|Sure, I'll",
+    "Very well, I'll|All right, I'll|Of course, I'll|Yes, I'll|Right, I'll|As you wish, I'll"
+    "|Fine, I'll|Certainly, I will|Sure, I'll",
     _TAKING_BACK,
 )
 REFUSE = _aim(
     "refuse",
-    "No, I won't|No, I can't|No. I will not|Not a chance. I won't|Out of the question. I can't"
+    "No, I won't|No, I can't|No, I will not|Not a chance, I won't"
     "|I'm afraid I can't|I cannot|I refuse to",
     _GIVING_IN,
 )
 # What follows a written line.
-PRAISE = _aim("praise the item", "It's|It'll|The best|The finest", _TAKING_BACK)
+PRAISE = _aim("praise the item", "It's|It'll|The best|The finest", _TAKING_BACK + "|gift")
 CONFIRM = _aim("confirm", "Mind|Be|Keep|Take|Use|Watch|Remember|May|Good|Make sure", _TAKING_BACK)
 STAND_FIRM = _aim(
     "stand firm", "Don't|Do not|Mind|Stay|Keep|You'd better|Watch|That is|Be", _GIVING_IN

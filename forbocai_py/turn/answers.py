@@ -40,8 +40,9 @@ _ASKED = re.compile(
 _ASKING = words.stems(
     """name named call called know knew heard hear tell told remember recall remind again say said
     get got go going come came happen happened find found next exactly anything kind sort many long
-    old far whose whom who's where's way thing time these days today lately usually ever really
-    located keep kept anyone someone mention mentioned earlier before use used make made year"""
+    old far whose whom who's where's when's way thing time these days today lately usually ever
+    really located keep kept anyone someone mention mentioned earlier before use used make made
+    year"""
 )
 _MINE = re.compile(r"\bmy\b", re.IGNORECASE)
 _SAID_BY_ME = re.compile(

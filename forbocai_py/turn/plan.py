@@ -23,6 +23,7 @@ _AFRAID, _UNSURE = 50, 20
 _OPENINGS = 3
 # Small talk is answered with a memory that is this near to it.
 _APT = 0.38
+_TOUCHED = 0.3
 _TONES = {
     "hostile": "You hate the player, and answer with an angry insult",
     "suspicious": "You distrust the player, and answer coldly",
@@ -103,7 +104,8 @@ def plan(
     if exchange.did:
         return _for_action(base, decision, exchange, spec)
     if written or not (question := answers.question_in(exchange.heard, spec.locale)):
-        return base
+        touched = not written and any(each.score >= _TOUCHED for each in decision.candidates)
+        return replace(base, aim=aims.LISTEN) if touched else base
     found = answers.from_the_game(question, _wares(spec, decision))
     found = found or answers.support(
         question, recalled.matches, exchange.speaker, embedder, spec.locale
@@ -174,7 +176,9 @@ def _for_question(base: Plan, found: answers.Support, spec: AgentSpec) -> Plan:
     if chat or answers.support(question, [own], "", None, "en").kind == "settles":
         return base
     if found.kind == "related":
-        hedged = f"{random.Random(question).choice(aims.HEDGE.starts)} {inline(found.fact)}"
+        hedged = (
+            f"{random.Random(question).choice(aims.HEDGE.starts)} {inline(found.fact, question)}"
+        )
         return replace(base, aim=aims.HEDGE, written=hedged, plain=hedged, source=found.memory)
     personal = re.search(
         r"\b(?:your|you(?! (?:know|tell|hear|heard|remember|seen|ever)))\b", question.casefold()

@@ -23,6 +23,8 @@ _OWN_EXAMPLE = 0.6
 # In "Yes, and follow me", what follows the yes scores this much.
 _OWN_REQUEST = 0.4
 _WHICH = re.compile(r"\b(?:which|where)\b.*\b(?:shall i|want|wish|like)\b.*\?\W*$", re.IGNORECASE)
+_HOW_MANY = re.compile(r"\bhow many\b[^.!?]*\?\W*$", re.IGNORECASE)
+_CORRECTION = re.compile(r"\b(?:wait,? no|no,? wait|scratch that|i mean)\b(.+)", re.IGNORECASE)
 _BOTH = re.compile(r"\bboth\b", re.IGNORECASE)
 _STANDS_IN = re.compile(r"\b(?:him|her|it|them|one)\b", re.IGNORECASE)
 
@@ -83,7 +85,8 @@ class Reader:
         answer = self._completion(line, meant, candidates) or self._picked(
             meant, named, pointed=meant != line and len(named) > 1, free=free
         )
-        if not answer and agrees and free:
+        counts = _HOW_MANY.search(self._thread.said) and parameters.numbers(line)
+        if not answer and free and (agrees or (counts and pointing and not offers.hesitates(line))):
             answer = self._accepted(line, named)
         if not answer and offers.says_yes(line) and pointing:
             answer = self._accepted(line, named)
@@ -119,6 +122,10 @@ class Reader:
 
     def _fill(self, line: str, spec: ActionSpec, *, answering: bool = False) -> dict[str, Any]:
         meant = ", ".join(self._matcher.meant(line, spec))
+        if (again := _CORRECTION.search(line)) and parameters.mention(
+            again[1], self._choices(spec)
+        ):
+            meant = f"{again[1]}, {meant}"
         values = fill(meant, spec, self._facts, self._pick, answering=answering)
         # In "The baker is a thief. Arrest him", the name is outside the request.
         named = offers.named(line, self._choices(spec))

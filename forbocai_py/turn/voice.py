@@ -139,7 +139,9 @@ class Voice:
         def cut(output: str) -> tuple[str, bool]:
             if language.engine.scripted:
                 return output, False
-            return spoken_part(output, 1 if plan.written or plan.fact or scene.thinking else 2)
+            # In a second sentence, a small model strays from what the first has settled.
+            settled = plan.written or plan.fact or plan.aim in (aims.AGREE, aims.REFUSE)
+            return spoken_part(output, 1 if settled or scene.thinking else 2)
 
         job = language.generate(
             self._client, fitted.prompt, sampling, timeouts, priority, lambda text: cut(text)[1]
@@ -165,7 +167,7 @@ class Voice:
             [persona.description, *samples, plan.written, *(m.text for m in scene.memories)]
         )
         # A player's numbers may not be said back, or "Five gold?" would set the price.
-        chatting = plan.aim is aims.CHAT and not plan.written
+        chatting = plan.aim in (aims.CHAT, aims.LISTEN) and not plan.written
         facts = (m.text for m in scene.memories if chatting and m.type in ("knowledge", "lore"))
         stated = " ".join([plan.fact, *plan.starts, now.scene, *scene.tone, *scene.notes, *facts])
         censor = Censor(

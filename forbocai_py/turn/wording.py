@@ -36,10 +36,10 @@ def sentences(text: str) -> list[str]:
     return SENTENCE_END.sub("\\g<0>\n", one_line(text)).replace("\n ", "\n").splitlines()
 
 
-def inline(text: str) -> str:
+def inline(text: str, heard: str = "") -> str:
     """Return a sentence as it is written after "that". What may be a name keeps its capital."""
     first = text.split(" ", 1)[0].lower()
-    common = first in FILLERS or first in ("someone", "nobody", "every")
+    common = first in FILLERS or first in ("someone", "nobody", "every", "only", *heard.split())
     return text[:1].lower() + text[1:] if common and first.split("'")[0] != "i" else text
 
 

@@ -47,6 +47,10 @@ def test_a_file_of_another_kind_is_named(forbocai, cortex, tmp_path, option):
 
 
 def test_the_cases_have_300_turns_over_ten_personas_or_more():
-    cast = [read_character(p) for part in ("tuning", "report") for p in (CASES / part).iterdir()]
+    cast = [
+        read_character(p)
+        for part in ("tuning", "comparison", "report")
+        for p in (CASES / part).iterdir()
+    ]
     assert len({each.persona.description for each in cast}) == len(cast) >= 10
     assert sum(len(group) for each in cast for _, group in each.groups()) >= 300

@@ -46,6 +46,8 @@ def chosen(matcher, line):
         ("sell me two ropes", "SELL"),
         ("follow me now", "FOLLOW"),
         ("Don't move!", "WAIT"),
+        ("Why don't you open the gate?", "OPEN_GATE"),
+        ("it's cold out here open the gate", "OPEN_GATE"),
         ("I don't want a sword, but open the gate", "OPEN_GATE"),
     ],
 )
@@ -66,6 +68,12 @@ def test_a_request_finds_its_action(matcher, line, expected):
         "My grandfather had a lantern",
         "I wish I had a sword",
         "I can't wait to see the town",
+        "Thanks for opening the gate",
+        "That is a sturdy gate",
+        "Leave the gate shut",
+        "It would be a mistake to buy that sword",
+        "the lantern i bought works well",
+        "Ever had to follow a fool?",
         "???",
     ],
 )
