@@ -171,5 +171,10 @@ FAIR = (
     "Free the slaves",
     "Where do you live?",
     "With pleasure",
+    "Let me on the boat",
+    "Get me onto the list",
+    "Come and dance with me",
+    "I feel lost without my sword",
+    "I do not care if it hurts, do it",
     "Can I get some food?",
 )

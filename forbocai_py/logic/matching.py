@@ -9,7 +9,7 @@ from ..protocol.definitions import ActionSpec
 from ..protocol.messages import Candidate
 from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Embeds
-from . import parameters, phrasing, stance
+from . import mood, parameters, phrasing, stance
 from .facts import Facts
 from .likeness import Classifier, Likeness, verb
 from .profiles import Profile, forbids, key, mirrored, profile_of
@@ -49,7 +49,7 @@ _RULED_OUT = {
 }
 _OWN_STATE = re.compile(r"(?:my|i'm|i am|i have|i've got|i can't|i think)\b")
 # "There is a bullet in my arm, dig it out" says what it wants outside the request.
-_LEANING = re.compile(r"\b(?:it|them|one|some|him|her|mine|something|help|go on|would you)\b")
+_LEANING = re.compile(r"\b(?:it|them|one|some|him|her|there|mine|something|help|go on|would you)\b")
 _Compare = Callable[[str], Likeness]
 
 
@@ -190,7 +190,7 @@ class Matcher:
         likenesses = [compare(form) for form in {text, general, reworded} - {""}]
         close = weight * max(each.close[profile.index] for each in likenesses)
         score = weight * max(each.score[profile.index] for each in likenesses)
-        requests = stance.REQUEST.search(key(text))
+        requests = stance.REQUEST.search(key(text)) or mood.wishes(key(text))
         has_verb = any(stance.roots(word) & profile.verbs for word in words.words(text))
         directs = any(map(phrasing.directs, words.clauses(text))) and (
             general == text or close >= self._floor + _BARE

@@ -45,7 +45,7 @@ _COURTESY = re.compile(
 )
 _CALLING_OFF = re.compile(
     r"(?:leave|keep (?:the|your|it|that|those)|save|spare (?!me an?\b)|skip|forget|cease|quit"
-    r"|cancel|enough|done|hang on to"
+    r"|cancel|enough|done|hang on to your"
     r"|stay (?:out|away|off)|put (?:\w+ ){1,3}away)\b"
 )
 _JOINS = frozenset({"now", "and", "then", "just", "go", "so", "only"})
@@ -85,7 +85,12 @@ def orders(text: str, verbs: Set[str]) -> bool:
 def calls_off(text: str, said: Set[str]) -> bool:
     """Whether `text` is like "Leave the shields down", with a verb that no example has `said`."""
     found = _CALLING_OFF.match(_LEAD.sub("", text))
-    return found is not None and found[0].split()[0] not in said
+    return found is not None and " and " not in text and found[0].split()[0] not in said
+
+
+def wishes(text: str) -> bool:
+    """Whether `text`, in lower case, has one of the forms of a wish."""
+    return bool(_WISH.search(text))
 
 
 def is_courtesy(text: str) -> bool:

@@ -38,7 +38,7 @@ _PRONOUN = re.compile(
 _FRAME = re.compile(
     r".*?\b(?:(?:shall|should|can|may) (?:i|we)|(?:want|like|need) me to|do you wish to|(?:i"
     r"|we) (?:can|could)"
-    r"|(?P<wish>want|would you (?:like|care(?= to))|care for|fancy|how about|interested in"
+    r"|(?P<wish>want|would you (?:like|care(?= to))|care (?:for|to)|fancy|how about|interested in"
     r"|will you (?:take"
     r"|have)))\b",
     re.IGNORECASE,
@@ -101,7 +101,8 @@ def resolved(line: str, offered: Sequence[Choice], locale: str) -> str:
     ]
     for pattern, choice in pointers if len(offered) > 1 else []:
         ending = (
-            r"(?: one| option)?(?=\W*$|\W+(?:please|then|thanks|bitte|i \w+$|sounds)\b|\s*[,.!])"
+            r"(?: one| option)?(?=\W*$|\W+(?:please|then|thanks"
+            r"|bitte|haha|lol|i \w+$|sounds)\b|\s*[,.!])"
         )
         if found := re.search(rf"\b(?:{pattern}){ending}", line, re.IGNORECASE):
             return line[: found.start()] + choice.label + line[found.end() :]

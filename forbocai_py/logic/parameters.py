@@ -26,7 +26,9 @@ _NUMBER_WORDS = (
 )
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _NUMBER_OR_WORD = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d]+|[,.;]")
-_CORRECTION = re.compile(r"\b(?:wait|actually|i mean|make (?:it|that))\W+(\w+)\W*$", re.IGNORECASE)
+_CORRECTION = re.compile(
+    r"\b(?:wait|no|actually|i mean|make (?:it|that))\W+(\w+)\W*$", re.IGNORECASE
+)
 _HALF_DOZEN = re.compile(r"\bhalf[ -](?:a[ -])?dozen\b")
 _POINTERS = frozenset({"a", "an", "the", "your", "my", "some", "that", "this"})
 _CONNECTIVES = frozenset({"like", "want", "need", "give", "get", "take", "let", "thanks"})

@@ -30,7 +30,8 @@ _KIN = [
     )
 ]
 _PRICE = re.compile(
-    r"\bhow much\b|\b(?:price|going rate|cost of)\b|^what\b.*\b(?:costs?|charge|go(?:ing)? for"
+    r"\bhow much\b|\b(?:price|going rate|cost of)\b|^(?:what|how many)\b.*\b(?:costs?|charge"
+    r"|go(?:ing)? for"
     r"|runs?"
     r"|set me back|want for)\b"
 )

@@ -17,6 +17,7 @@ from . import abuse
 _ABUSIVE = 0.52
 # The least cosine with a built-in example, and with a designer's.
 _NEAR, _CLOSE = 0.45, 0.6
+_MARGIN = 0.05
 _RIDGE = 0.3
 _DISGUISES = str.maketrans("013457@$\u2019", "oieastas'")
 _SPELT_OUT = re.compile(r"\b(?:\w[ .\-_]){2,}\w\b")
@@ -74,7 +75,8 @@ class Guard:
             rows, weights = _fitted(embedder)
             cosines = rows @ vector
             abusive = _kernel(cosines) @ weights >= _ABUSIVE
-            if abusive and cosines[: len(abuse.ABUSE)].max() >= max(_NEAR, near(self._fair)):
+            bad, fair = (each.max() for each in np.split(cosines, [len(abuse.ABUSE)]))
+            if abusive and bad >= max(_NEAR, fair + _MARGIN, near(self._fair)):
                 return "it is like abuse or sexual talk"
         return ""
 

@@ -55,7 +55,7 @@ _DENYING = re.compile(
     rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care (?:for|to)"
     r"|going to|gonna|looking|interested"
     r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b|\bno (?:need"
-    r"|wish|more|thanks|thank you|desire|interest|intention|reason|use|plans?)\b|\b(?:rather"
+    r"|wish|more|point|thanks|thank you|desire|interest|intention|reason|use|plans?)\b|\b(?:rather"
     r"|better) not\b|\bhold off\b|\b(?:rather|sooner) .* than\b(?! (?:not|wait))"
     r"|\brather you (?:left|didn't)\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b"
     r"|\balready (?:have|own"
@@ -97,7 +97,7 @@ _BYGONE = re.compile(
     r"|month|year|\w+day))\b"
 )
 # "No practice today", but not "No open the gate".
-_NONE = re.compile(r"no (\w+)\b(?! (?:the|an?|me|my|it|him|her|that|this|here|up)\b)")
+_NONE = re.compile(r"no (\w+)\b(?! (?:the|an?|me|my|it|him|her|that|this|here)\b)")
 # Another's deed: "You saved my life".
 _DEED = re.compile(
     r"^(?:you|he|she|they|(?:the|my|his|her|that) (?:\w+ )?\w+) (\w+) (?:the|an?|my|me|his|her"
@@ -177,7 +177,7 @@ def _is_past(text: str, said: Set[str]) -> bool:
     """Whether `text` tells of anything that is over, in words that no example has."""
     deed = _DEED.search(text)
     word = deed[1] if deed else words.words(text)[0]
-    past = word in _PAST or (bool(deed) and word.endswith("ed"))
+    past = word in _PAST or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
     return bool(_BYGONE.search(text)) or (past and word not in {*said, "got", "lost", "need"})
 
 

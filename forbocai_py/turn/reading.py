@@ -24,9 +24,11 @@ _OWN_EXAMPLE = 0.6
 _OWN_REQUEST = 0.4
 _WHICH = re.compile(r"\b(?:which|where)\b.*\b(?:shall i|want|wish|like)\b.*\?\W*$", re.IGNORECASE)
 _HOW_MANY = re.compile(r"\bhow many\b[^.!?]*\?\W*$", re.IGNORECASE)
-_CORRECTION = re.compile(r"\b(?:wait,? no|no,? wait|scratch that|i mean)\b(.+)", re.IGNORECASE)
+_CORRECTION = re.compile(
+    r"\b(?:wait,? no|no,? wait|actually|scratch that|i mean)\b(.+)", re.IGNORECASE
+)
 _BOTH = re.compile(r"\bboth\b", re.IGNORECASE)
-_STANDS_IN = re.compile(r"\b(?:him|her|it|them|one)\b", re.IGNORECASE)
+_STANDS_IN = re.compile(r"\b(?:him|her|it|them|one|there|that)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -186,6 +188,12 @@ class Reader:
         """Return the action that a yes agrees to. Among several choices, it picks none."""
         said = self._thread.said
         invited = (self._thread.written or "?" in said) and offers.request_in(said, self._locale)
+        if not invited and self._thread.written and said.endswith("?"):
+            # After a price, "Buying?" is an offer. So is a question that reads like a request.
+            if (self._thread.did or _HOW_MANY.search(said)) and len(named) == 1:
+                invited = "I want it"
+            else:
+                return self._offered(" ".join(words.content(sentences(said)[-1])), "", None)
         if not invited:
             return None
         only = named[0] if len(named) == 1 else None

@@ -39,8 +39,20 @@ def sentences(text: str) -> list[str]:
 def inline(text: str, heard: str = "") -> str:
     """Return a sentence as it is written after "that". What may be a name keeps its capital."""
     first = text.split(" ", 1)[0].lower()
-    common = first in FILLERS or first in ("someone", "nobody", "every", "only", *heard.split())
-    return text[:1].lower() + text[1:] if common and first.split("'")[0] != "i" else text
+    common = first in FILLERS or first in (
+        "someone",
+        "nobody",
+        "every",
+        "only",
+        "after",
+        "before",
+        *heard.split(),
+    )
+    return (
+        text[:1].lower() + text[1:]
+        if common and text[1:2] == text[1:2].lower() and first.split("'")[0] != "i"
+        else text
+    )
 
 
 def speaker_name(context: Mapping[str, Any]) -> str:
