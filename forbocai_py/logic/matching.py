@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 
-from ..protocol import words
+from ..protocol import tongues, words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import Candidate
 from ..protocol.spelling import spelt_out
@@ -20,6 +20,8 @@ _LETTERS_FLOOR = 0.4
 _SURE = 0.5
 # A line that has the action's name may be this much further off.
 _NAMED = 0.1
+# A multilingual model finds unrelated lines more alike.
+_FOREIGN = 0.06
 _PART_WEIGHT = 0.9
 # A line in no form of request must be this much closer to an action that has a cost.
 _BARE = 0.06
@@ -49,7 +51,9 @@ _RULED_OUT = {
 }
 _OWN_STATE = re.compile(r"(?:my|i'm|i am|i have|i've got|i can't|i think)\b")
 # "There is a bullet in my arm, dig it out" says what it wants outside the request.
-_LEANING = re.compile(r"\b(?:it|them|one|some|him|her|there|mine|something|help|go on|would you)\b")
+_LEANING = re.compile(
+    r"\b(?:(?<!got )it|them|one|some|him|her|there|mine|something|help|go on|would you)\b"
+)
 _Compare = Callable[[str], Likeness]
 
 
@@ -71,6 +75,8 @@ class Matcher:
         self.locale = locale
         self._caution = caution
         self._floor = (_MEANING_FLOOR if embedder else _LETTERS_FLOOR) + caution
+        self._foreign = tongues.language(locale) != "en"
+        self._floor += _FOREIGN * (self._foreign and embedder is not None)
         kinds = [(spec, False) for spec in actions]
         kinds += [(spec, True) for spec in actions if any(map(forbids, spec.examples))]
         misnamed = mirrored(actions)
@@ -191,7 +197,8 @@ class Matcher:
         close = weight * max(each.close[profile.index] for each in likenesses)
         score = weight * max(each.score[profile.index] for each in likenesses)
         requests = stance.REQUEST.search(key(text)) or mood.wishes(key(text))
-        has_verb = any(stance.roots(word) & profile.verbs for word in words.words(text))
+        verbs = profile.verbs | phrasing.kin_of(profile.verbs)
+        has_verb = any(stance.roots(word) & verbs for word in words.words(text))
         directs = any(map(phrasing.directs, words.clauses(text))) and (
             general == text or close >= self._floor + _BARE
         )
@@ -211,7 +218,9 @@ class Matcher:
         elif (
             asking
             and "asking" not in profile.stances
-            and (spec._weighty or close < _SURE - 0.1 or _CURIOUS.search(key(text)))
+            and (
+                spec._weighty or self._foreign or close < _SURE - 0.1 or _CURIOUS.search(key(text))
+            )
         ):
             reason = "the line asks a question, and no example does"
         elif (

@@ -21,10 +21,12 @@ _WISH = re.compile(
     r"|\b(?:i|we)'(?:ll|d (?:\w+ly )?(?:like|love|appreciate|prefer|better)|ve (?:come|brought"
     r"|got to)"
     r"|(?:m|re) (?:here|ready|looking|after|going|interested|needed|in (?:need|the m)))\b"
-    r"|\b(?:needs?|please|kindly|let's|time (?:to|for|you|we)|(?<!would )have to|could (?:use"
+    r"|\b(?:needs?|please|kindly|let's|(?<!no )time (?:to|for|you|we)|(?<!would )have to"
+    r"|could (?:use"
     r"|do with))\b"
     r"|\b(?:can|could|will|would|won't|may|might|shall) (?:you|i|we)\b|\bany chance\b"
-    r"|\byou(?: must| should| can| may| could| will|'d better|'ll)\b|\bif you(?:'d| would| can)\b"
+    r"|(?<!if )\byou(?: must| should| can| may| could| will|'d better|'ll)\b|\bif you(?:'d| would"
+    r"| can)\b"
     r"|\bwhy (?:don't|not)\b|\b(?:ok|okay|mind|all right) if (?:i|we)\b|\bhereby\b|\bsent me\b"
     r"|\band (?:wish|want|would like)\b|'d be (?:\w+ )?(?:grateful|obliged)|\bwanting\b"
     r"|\byou do it\b"
@@ -32,6 +34,7 @@ _WISH = re.compile(
 )
 _PRONOUN = re.compile(
     r"(?:i|we|you|he|she|they|it|there|nobody|everyone|people|folks?|only|when|if|because|might"
+    r"|bet you"
     r"|looks like|sounds|seems|that's|this is|those are)(?:'\w+)?\b."
 )
 _DETERMINER = re.compile(r"(?:the|an?|my|your|his|her|our|their|some|that|this|these|those) ")
@@ -48,6 +51,8 @@ _CALLING_OFF = re.compile(
     r"|cancel|enough|done|hang on to your"
     r"|stay (?:out|away|off)|put (?:\w+ ){1,3}away)\b"
 )
+_GERUND = re.compile(r"(?!\w*thing)\w{3,}ing")
+_ASKING_VERBS = frozenset({"looking", "hoping", "wondering", "heading", "going", "needing"})
 _JOINS = frozenset({"now", "and", "then", "just", "go", "so", "only"})
 _POINTERS = frozenset({"the", "a", "an", "me", "my", "that", "this"})
 _GOVERNING = words.FILLERS - {"here", "there"} | {
@@ -73,7 +78,10 @@ def orders(text: str, verbs: Set[str]) -> bool:
             if not verbs.isdisjoint({word[:-3], word[:-4], f"{word[:-3]}e"}):
                 return True
         elif word in verbs:
-            own = index == 1 and before in ("i", "we", "you")
+            own = index == 1 and (
+                before in ("i", "we")
+                or (before == "you" and after in ("", *words.FILLERS, "ahead"))
+            )
             governed = before in _GOVERNING or "'" in before or before.endswith("ing")
             # A comma is missing from "He is hurt call a medic".
             run_on = after in _POINTERS and not (governed or word in UNCHANGING)
@@ -107,9 +115,11 @@ def remarks(text: str) -> bool:
     if _PRONOUN.match(text) or _COURTESY.match(text):
         return True
     if _DETERMINER.match(text):
-        return bool(_FINITE.search(text)) or len(said) > _SHORT_WORDS or "'" in text
+        # "A dozen herring for the road" is an order, however long.
+        long = len(said) > _SHORT_WORDS and said[0] not in ("a", "an")
+        return bool(_FINITE.search(text)) or long or "'" in text
     # The subject may be any word, but then a verb follows it closely.
-    if said[0].endswith("ing"):
-        return bool(_FINITE.search(text))
+    if any(_GERUND.fullmatch(word) for word in said[:2]) and said[0] not in _ASKING_VERBS:
+        return bool(_FINITE.search(text)) or (len(said) > _SHORT_WORDS and said[0].endswith("ing"))
     subject = said[1:2] and said[1] not in words.FILLERS - {"is", "was", "are", "has"}
     return said[0].endswith("'s") or bool(subject and _FINITE.search(" ".join(said[1:3])))

@@ -28,7 +28,13 @@ _DOUBT = re.compile(r"\b(?:no|not|never|\w+n't|neither|later|if|too|who|what|whe
 _MOST_YES_WORDS = 5
 _ASIDES = words.stems("uh uhh um umm hmm guess think suppose obviously next course definitely")
 _MERELY_POLITE = re.compile(r"(?:(?:thanks|thank you|well|then|oh|alas|danke|gracias|merci) ?)+")
-_ORDINALS = ("first|1st|former", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th")
+_ORDINALS = (
+    "first|1st|former|(?:option|number) (?:one|1)",
+    "second|2nd|(?:option|number) (?:two|2)",
+    "third|3rd|(?:option|number) (?:three|3)",
+    "fourth|4th",
+    "fifth|5th",
+)
 _EXTREMES = ("last|latter", "(?:whichever is )?cheape(?:st|r)", "dearest|most expensive")
 _PRONOUN = re.compile(
     r"\b(?:(?:that|this) one|(?:of )?(?:them|those|these)|it|(?:that|one|some)(?=\W*(?:please"
@@ -36,7 +42,8 @@ _PRONOUN = re.compile(
     re.IGNORECASE,
 )
 _FRAME = re.compile(
-    r".*?\b(?:(?:shall|should|can|may) (?:i|we)|(?:want|like|need) me to|do you wish to|(?:i"
+    r".*?\b(?:(?:shall|should|can|may) (?:i|we)|shall \w+|^\s*(?!you)\w+ can(?= )|(?:want|like"
+    r"|need) me to|do you wish to|(?:i"
     r"|we) (?:can|could)"
     r"|(?P<wish>want|would you (?:like|care(?= to))|care (?:for|to)|fancy|how about|interested in"
     r"|will you (?:take"
@@ -101,7 +108,7 @@ def resolved(line: str, offered: Sequence[Choice], locale: str) -> str:
     ]
     for pattern, choice in pointers if len(offered) > 1 else []:
         ending = (
-            r"(?: one| option)?(?=\W*$|\W+(?:please|then|thanks"
+            r"(?: one| option)?(?=\W*$|(?<= one) \w+\W*$|\W+(?:please|then|thanks"
             r"|bitte|haha|lol|i \w+$|sounds)\b|\s*[,.!])"
         )
         if found := re.search(rf"\b(?:{pattern}){ending}", line, re.IGNORECASE):

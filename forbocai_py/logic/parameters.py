@@ -27,7 +27,7 @@ _NUMBER_WORDS = (
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _NUMBER_OR_WORD = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d]+|[,.;]")
 _CORRECTION = re.compile(
-    r"\b(?:wait|no|actually|i mean|make (?:it|that))\W+(\w+)\W*$", re.IGNORECASE
+    r"\b(?:wait|no|actually|i mean|make (?:it|that))(?=\W+(\w+)\W*(?:,|$))", re.IGNORECASE
 )
 _HALF_DOZEN = re.compile(r"\bhalf[ -](?:a[ -])?dozen\b")
 _POINTERS = frozenset({"a", "an", "the", "your", "my", "some", "that", "this"})
@@ -149,8 +149,8 @@ def numbers(line: str) -> list[int | float]:
 def count_of(line: str, item: Mention) -> int | float | None:
     """Return how many of `item` the line asks for. Prices and other counts are left out."""
     before, after = words.around(line, item.start, item.end)
-    if (again := _CORRECTION.search(after)) and (corrected := numbers(again[1])):
-        return corrected[0]
+    if corrected := numbers(", ".join(_CORRECTION.findall(line))):
+        return corrected[-1]
     if numbers(" ".join(words.words(before)[-_MOST_NAME_WORDS:])):
         return next(reversed(numbers(before)), None)
     after = re.sub(r"\bx(?=\s*\d)", " ", after.casefold())

@@ -12,7 +12,7 @@ _KIN = [
     for group in (
         "attack hit kill fight strike shoot slay stab smash charge engage",
         "give hand pass toss chuck throw grab bring fetch spare issue serve pour",
-        "buy purchase order grab",
+        "buy purchase order grab pay",
         "steal nick lift pinch swipe pickpocket snatch nab",
         "heal cure patch treat bandage fix tend",
         "repair fix mend patch",
@@ -33,12 +33,12 @@ _PRICE = re.compile(
     r"\bhow much\b|\b(?:price|going rate|cost of)\b|^(?:what|how many)\b.*\b(?:costs?|charge"
     r"|go(?:ing)? for"
     r"|runs?"
-    r"|set me back|want for)\b"
+    r"|set me back|want for|for (?:an?|the) item)\b"
 )
 PRICE_ASKED = "how much is the item"
 _ORDER = re.compile(
     r"^(?:(?:and|just|only|actually|ok|okay|well|fine|then) )*(?P<count>(?:[\w']+ ){1,3}?)??item"
-    r"(?: (?P<polite>please|for (?:me|us))\b.*| (?:for|and|then|with|to go)\b.*"
+    r"(?: (?P<polite>please|for (?:me|us))\b.*| (?:for|and|then|with|when|to go)\b.*"
     r"| \w+(?<!ed)(?: thanks| please)?)?$"
 )
 _OBJECT = re.compile(

@@ -55,7 +55,8 @@ _DENYING = re.compile(
     rf"\b{_NOT} (?:\w+ ){{0,2}}(?:want|wanna|wish|need|intend|plan|care (?:for|to)"
     r"|going to|gonna|looking|interested"
     r"|here (?:to|for)|come (?:to|for)|have to|ask|ready|buy)(?:s|ing|ed|ning)?\b|\bno (?:need"
-    r"|wish|more|point|thanks|thank you|desire|interest|intention|reason|use|plans?)\b|\b(?:rather"
+    r"|wish|more|point|time to|thanks|thank you|desire|interest|intention|reason|use|plans?)\b"
+    r"|\b(?:rather"
     r"|better) not\b|\bhold off\b|\b(?:rather|sooner) .* than\b(?! (?:not|wait))"
     r"|\brather you (?:left|didn't)\b|\brefuse to\b|\bnever ?mind\b|\bchanged my mind\b"
     r"|\balready (?:have|own"
@@ -82,7 +83,8 @@ _ASKING = re.compile(
 )
 REQUEST = re.compile(
     r"\b(?:please|want|wish|need|needs|give|take|get|hand|came (?:here )?(?:to|for)|wondering"
-    r"|any chance|could do with|come (?:back )?for|hoping|(?:i'll|can i|could i|may i|might i"
+    r"|any chance|^have the|could do with|come (?:back )?for|hoping|(?:i'll|can i|could i|may i"
+    r"|might i"
     r"|i will) have|(?:would|i'd|we'd) like|(?:can"
     r"|could|will"
     r"|would) you)\b"
@@ -93,11 +95,12 @@ SUBJECT = re.compile(
 )
 _THIRD_PERSON = re.compile(r"(?:he|she|they|some(?:one|body)|(?:the|my|his|her) (?:\w+ )?\w+) \w")
 _BYGONE = re.compile(
-    r"^(?!.*\b(?:what|how|show|tell|list|find)\b).*\b(?:yesterday|ago|last (?:night|time|week"
+    r"^(?!.*\b(?:what|how|show|tell|list|find)\b).*\b(?:yesterday|ago|already \w+ed|last (?:night"
+    r"|time|week"
     r"|month|year|\w+day))\b"
 )
 # "No practice today", but not "No open the gate".
-_NONE = re.compile(r"no (\w+)\b(?! (?:the|an?|me|my|it|him|her|that|this|here)\b)")
+_NONE = re.compile(r"(?:please )?no (\w+)\b(?! (?:the|an?|me|my|it|him|her|that|this|here)\b)")
 # Another's deed: "You saved my life".
 _DEED = re.compile(
     r"^(?:you|he|she|they|(?:the|my|his|her|that) (?:\w+ )?\w+) (\w+) (?:the|an?|my|me|his|her"

@@ -28,10 +28,11 @@ def _tongue(
 
 _TONGUES = {
     "de": _tongue(
-        r"nicht|nie|niemals|kein\w{0,2}",
+        r"nicht|nie|niemals|kein\w{0,2}|^nein$|^nee$|genug|habe? (?:ich )?schon",
         r"was wäre|angenommen|stell dir vor|wenn ich",
         r"we[rmn]|wessen|wo(?:her|hin|zu|mit)?|wann|warum|wieso|weshalb|wie|was|welche\w?",
-        r"gestern|früher|(?:hat|habe|haben|hatte)\b.* \w*ge\w+(?:t|en)(?=\W*$)",
+        r"gestern|früher|damals|letzte[nms]? (?:jahr|woche|nacht|monat)|^danke für|(?:hat|habe"
+        r"|haben|hatte)\b.* \w*ge\w+(?:t|en)(?=\W*$)",
         r"ja|jawohl|gerne?|klar|bitte|einverstanden|natürlich|gut|danke",
         "zwei drei vier fünf sechs sieben acht neun zehn",
         r"erste\w? zweite\w? dritte\w? vierte\w? fünfte\w?",

@@ -58,7 +58,7 @@ _FACT_CHARS = 220
 _MOST_LISTED = 6
 _MOST_WORDS = 0.8
 # Cosines of a question and a fact, fitted on benchmarks/cases/tuning.
-_FAINT, _ON_TOPIC, _RELATED, _NEAR, _CLOSE = 0.19, 0.28, 0.31, 0.45, 0.6
+_FAINT, _ON_TOPIC, _RELATED, _CLOSE = 0.19, 0.28, 0.31, 0.6
 
 
 class Support(NamedTuple):
@@ -123,7 +123,7 @@ def support(
         theirs = english and _MINE.search(question) and not _YOURS.search(whole)
         if theirs and (near < _CLOSE or _FIRST_PERSON.search(whole)):
             continue
-        if (worded and not theirs) if english else near >= _NEAR:
+        if english and worded and not theirs:
             return Support("settles", sentence(fact), memory)
         own = _YOURS.search(question) and _FIRST_PERSON.search(fact)
         least = (
@@ -135,7 +135,12 @@ def support(
         )
         if near >= least and near + covered / 4 > best[0]:
             best = (near + covered / 4, Support("related", sentence(fact), memory, near))
-    return best[1]
+    found = best[1]
+    if english or found.kind == "none":
+        return found
+    # With no hedge to offer in another language, a fact is either said or left unsaid.
+    shared = _share([word for word in keys if len(word) > 4], found.fact)
+    return found._replace(kind="settles") if shared or found.nearness >= _CLOSE else found
 
 
 def news(fact: str, question: str) -> list[str]:

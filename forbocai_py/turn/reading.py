@@ -23,9 +23,9 @@ _OWN_EXAMPLE = 0.6
 # In "Yes, and follow me", what follows the yes scores this much.
 _OWN_REQUEST = 0.4
 _WHICH = re.compile(r"\b(?:which|where)\b.*\b(?:shall i|want|wish|like)\b.*\?\W*$", re.IGNORECASE)
-_HOW_MANY = re.compile(r"\bhow many\b[^.!?]*\?\W*$", re.IGNORECASE)
+_HOW_MANY = re.compile(r"\bhow (?:many|much)\b[^.!?]*\?\W*$", re.IGNORECASE)
 _CORRECTION = re.compile(
-    r"\b(?:wait,? no|no,? wait|actually|scratch that|i mean)\b(.+)", re.IGNORECASE
+    r"\b(?:wait,? no|no,? wait|actually|scratch that|i meant?)\b(.+)", re.IGNORECASE
 )
 _BOTH = re.compile(r"\bboth\b", re.IGNORECASE)
 _STANDS_IN = re.compile(r"\b(?:him|her|it|them|one|there|that)\b", re.IGNORECASE)
