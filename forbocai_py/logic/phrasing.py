@@ -12,7 +12,7 @@ _KIN = [
     for group in (
         "attack hit kill fight strike shoot slay stab smash charge engage",
         "give hand pass toss chuck throw grab bring fetch spare issue serve pour",
-        "buy purchase order grab pay",
+        "buy purchase order grab",
         "steal nick lift pinch swipe pickpocket snatch nab",
         "heal cure patch treat bandage fix tend",
         "repair fix mend patch",

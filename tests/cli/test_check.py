@@ -105,9 +105,9 @@ def test_cases_pass_on_a_fresh_clone_without_starting_the_game(forbocai, project
         case("Sell me a rope", **rope),
         case("Sell me a rope", **rope, state={"closed": True}, reason="SHOP_CLOSED"),
         case(
-            "A lantern", "TRADE", payload={"item": "lantern"}, earlier=["I want to buy something"]
+            "The lantern", "TRADE", payload={"item": "lantern"}, earlier=["I want to buy something"]
         ),
-        case("A lantern", "SPEAK"),
+        case("The lantern", "SPEAK"),
         case("Hello", "FLEE", scene="res://root.tscn", node=".", state={"hp": 3}),
     ):
         keep(project, each)

@@ -181,8 +181,9 @@ static func change(title: String, object: Object, values: Dictionary) -> void:
 		history.add_undo_property(object, property, object.get(property))
 	history.commit_action()
 	# Until the inspector next refreshes itself, its fields would edit what has been replaced.
-	var inspector := EditorInterface.get_inspector()
-	for field: EditorProperty in inspector.find_children("*", "EditorProperty", true, false):
+	var fields := EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
+	# Updating one field may free those inside it.
+	for field: Variant in fields:
 		if is_instance_valid(field) and field.get_edited_object() == object:
 			if field.get_edited_property() in values:
 				field.update_property()
