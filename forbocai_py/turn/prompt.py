@@ -106,11 +106,15 @@ class Prompter:
     ) -> Fitted:
         """Return the fullest prompt that is easily read in time, or else the quickest.
 
-        Only if that would be late does it lose its weightiest memory and its notes on tone.
+        Only if that would be late does it lose its weightiest memory and its notes on tone. A
+        reply with no words of its own to fall back on then loses its other notes too.
         """
         fitting: list[Fitted] = []
         bare = replace(scene, memories=(), tone=())
-        for start, most in ((scene, budget.easy), (bare, budget.most)):
+        tiers = [(scene, budget.easy), (bare, budget.most)]
+        if scene.notes and scene.exchange.heard and not (scene.opening or scene.fact):
+            tiers.append((replace(bare, notes=()), budget.most))
+        for start, most in tiers:
             for system, past, present in self._ladder(history, start):
                 messages = self._messages(system, past, present)
                 prompt = self.engine.encode(messages, self._lead(scene))

@@ -218,3 +218,12 @@ def test_a_turn_whose_model_is_switched_off_gives_its_written_line(merchant, scr
     agent.on("action_decided", lambda _action: cortex._runtime.language.close())
     reply = agent.process("Sell me the rope")
     assert (reply.dialogue, reply.error) == ("That is 5 gold.", None)
+
+
+def test_a_reply_that_would_be_late_goes_without_its_notes(scripted):
+    engine = scripted()[1]
+    prompter = Prompter(Persona(description="A guard."), engine)
+    cached = engine.encode(prompter.standing([]), None).tokens
+    scene = Scene(Exchange(heard="Hi"), notes=["The gate stays shut for all who have no pass"])
+    kept = ["gate" in prompter.fit([], scene, cached, Budget(n, n)).prompt.text for n in (200, 45)]
+    assert kept == [True, False]
