@@ -190,13 +190,13 @@ class Matcher:
         rival: float,
     ) -> Candidate:
         profile = self._profile_for(text, spec)
-        general = _without_choices(text, spec, facts)
+        plain, general = key(text), _without_choices(text, spec, facts)
         filled = phrasing.in_full(general) if general != text else ""
         reworded = filled or phrasing.in_own_verb(general, profile.verbs)
         likenesses = [compare(form) for form in {text, general, reworded} - {""}]
         close = weight * max(each.close[profile.index] for each in likenesses)
         score = weight * max(each.score[profile.index] for each in likenesses)
-        requests = stance.REQUEST.search(key(text)) or mood.wishes(key(text))
+        requests = stance.REQUEST.search(plain) or mood.wishes(plain)
         verbs = profile.verbs | phrasing.kin_of(profile.verbs)
         has_verb = any(stance.roots(word) & verbs for word in words.words(text))
         directs = any(map(phrasing.directs, words.clauses(text))) and (
@@ -206,6 +206,7 @@ class Matcher:
         asked_for = ordered or profile.stems & words.stems(general)
         forbidden = self._profiles.get((spec.type, True), profile).verbs - profile.verbs
         names_it = bool(profile.name) and profile.name <= words.stems(text) and not forbids(text)
+        curious = _CURIOUS.search(plain)
         reason = ""
         if close + _NAMED * names_it < self._floor:
             reason = "too unlike its examples"
@@ -218,16 +219,10 @@ class Matcher:
         elif (
             asking
             and "asking" not in profile.stances
-            and (
-                spec._weighty or self._foreign or close < _SURE - 0.1 or _CURIOUS.search(key(text))
-            )
+            and (spec._weighty or self._foreign or close < _SURE - 0.1 or curious)
         ):
             reason = "the line asks a question, and no example does"
-        elif (
-            spec._weighty
-            and _CURIOUS.search(key(text))
-            and not any(map(_CURIOUS.search, profile.exact))
-        ):
+        elif spec._weighty and curious and not any(map(_CURIOUS.search, profile.exact)):
             reason = "the line asks about it, and not for it"
         elif asking and general == text and _needs_a_choice(spec) and close < _SURE:
             reason = "the question names none of its choices"

@@ -126,13 +126,9 @@ def support(
         if english and worded and not theirs:
             return Support("settles", sentence(fact), memory)
         own = _YOURS.search(question) and _FIRST_PERSON.search(fact)
-        least = (
-            _FAINT
-            if recalling and _YOURS.search(fact)
-            else _ON_TOPIC
-            if covered or own
-            else _RELATED
-        )
+        least = _ON_TOPIC if covered or own else _RELATED
+        if recalling and _YOURS.search(fact):
+            least = _FAINT
         if near >= least and near + covered / 4 > best[0]:
             best = (near + covered / 4, Support("related", sentence(fact), memory, near))
     found = best[1]

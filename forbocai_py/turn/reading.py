@@ -70,10 +70,8 @@ class Reader:
 
     def read(self, line: str) -> Request:
         """Return what `line` asks for."""
-        line, named = (
-            tongues.with_digits(spelt_out(line, self._locale), self._locale),
-            self._named(),
-        )
+        line = tongues.with_digits(spelt_out(line, self._locale), self._locale)
+        named = self._named()
         if len(named) == 1:
             line = _BOTH.sub("2", line)
         candidates = self._rank(line)
