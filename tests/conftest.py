@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from forbocai_py.cortex import llama
 from forbocai_py.cortex.cortex import Cortex
 
 settings.register_profile(
@@ -19,6 +20,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def seeded_replies():
+    llama._seeds.seed(0)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import random
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _BATCH_TOKENS = 128
 _MOST_SLOTS = 8
+_seeds = random.Random()
 
 
 class LlamaEngine:
@@ -158,11 +160,11 @@ class LlamaEngine:
         stages = [llama.llama_sampler_init_top_k(40)]
         if sampling.spoken:
             stages.append(llama.llama_sampler_init_penalties(len(self._pieces), 96, 1.15, 0, 0))
-        seed = llama.LLAMA_DEFAULT_SEED if sampling.seed is None else sampling.seed % (2**32 - 1)
+        seed = _seeds.getrandbits(32) if sampling.seed is None else sampling.seed
         stages += [
             llama.llama_sampler_init_min_p(0.1, 1),
             llama.llama_sampler_init_temp(sampling.temperature),
-            llama.llama_sampler_init_dist(seed),
+            llama.llama_sampler_init_dist(seed % llama.LLAMA_DEFAULT_SEED),
         ]
         for stage in stages:
             llama.llama_sampler_chain_add(chain, stage)

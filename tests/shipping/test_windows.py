@@ -16,7 +16,9 @@ from piping import starting
 
 from forbocai_py.cortex.library import cached_file
 
-CORE_TESTS = ["cards", "cortex", "logic", "memory", "stories", "turn"]
+# Those that use files, threads, pipes or native code.
+CORE_TESTS = ["cards/test_files.py", "cortex", "memory", "turn/test_life.py", "turn/test_pipe.py"]
+CORE_TESTS += ["turn/test_studio.py", "turn/test_world.py"]
 # What every Windows 10 has. The C runtime is not among them.
 SYSTEM = re.compile(
     r"(advapi32|bcrypt|bcryptprimitives|crypt32|gdi32|iphlpapi|kernel32|msvcrt|ntdll|ole32|oleaut32"
@@ -90,17 +92,15 @@ def test_each_library_that_is_needed_is_shipped_or_part_of_windows(release):
 @pytest.mark.timeout(2400)
 def test_the_cores_own_tests_pass(runtime, wine):
     """They include a real turn through the pipe."""
-    tools = [f"{name}=={version(name)}" for name in ("pytest", "pytest-bdd", "hypothesis")]
+    tools = [f"{name}=={version(name)}" for name in ("pytest", "hypothesis")]
     packages = cached("windows-tests", tools, lambda made: wheels.install(WINDOWS, made, *tools))
     with (runtime / "core/python._pth").open("a", encoding="utf-8") as paths:
         print(windows(packages), file=paths)
     options = ["-q", "--tb=short", "-p", "no:cacheprovider"]
-    # Its eighty replies take minutes under Wine, and show nothing of the platform.
-    options += ["-k", "not cheated_merchant_is_wary"]
     folders = [f"tests/{part}" for part in CORE_TESTS]
     output = wine(runtime / "core/python.exe", "-B", "-m", "pytest", *options, *folders)
     print(output)
-    assert int(re.search(r"(\d+) passed", output)[1]) > 500
+    assert int(re.search(r"(\d+) passed", output)[1]) > 150
 
 
 def test_the_in_process_host_loads_a_real_model_twice(runtime, wine, tmp_path):

@@ -104,4 +104,5 @@ def _(story, kind):
 @then("a thought was emitted with the model's raw output")
 def _(story):
     (thought,) = story.emitted["thought_emitted"]
-    assert story.reply.dialogue.removesuffix("...") in thought.raw_output
+    # An unfinished line is given a full stop.
+    assert (said := story.reply.dialogue.rstrip(".")) and said in thought.raw_output
