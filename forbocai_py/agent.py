@@ -27,6 +27,7 @@ from .protocol.errors import ForbocError, cancelled, closed
 from .protocol.messages import Observation, Response, Suggestion, Thought
 from .turn.cue import Cue
 from .turn.decision import Decision
+from .turn.foresight import anticipate
 from .turn.gossip import rumour
 from .turn.mind import Mind, commit, faults
 from .turn.override import Overridden, Override, override
@@ -241,10 +242,12 @@ class Agent:
         """End the pending turns. An action that was already decided stands."""
         self._mind.queue.stop_all(cancelled())
 
-    def anticipate(self, text_so_far: str = "") -> None:
+    def anticipate(self, text_so_far: str = "", context: Context = None) -> None:
         """Get ready for a line that is being typed, so that the reply starts sooner."""
-        if not self._open().queue.pending():
-            self._mind.prepare(evict=True)
+        self._open().addressed = True
+        # A fault in the context or the line is for the turn itself to report.
+        with suppress(ForbocError):
+            anticipate(self._mind, text_so_far, self._context(context))
 
     def close(self) -> None:
         """End the pending turns and free the id. The World keeps the state and memories."""

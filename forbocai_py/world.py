@@ -3,7 +3,7 @@
 import io
 import os
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -56,8 +56,8 @@ class World:
 
     def save_slot(self, path: str | os.PathLike[str]) -> None:
         """Write every agent and the clock to a file. An older file stays whole if this fails."""
-        self._write_clock()
-        saves.write_slot(self._database, Path(path))
+        with closing(self._moment()) as moment:
+            saves.write_slot(moment, Path(path))
 
     def load_slot(self, path: str | os.PathLike[str]) -> None:
         """Go back to a saved moment. Pending turns are cancelled. A bad file changes nothing."""
@@ -65,9 +65,8 @@ class World:
 
     def snapshot(self) -> bytes:
         """Return what `save_slot` would write, for a game's own save file."""
-        self._write_clock()
-        with file_errors("the snapshot"), io.BytesIO() as file:
-            saves.write(self._database, file)
+        with closing(self._moment()) as moment, file_errors("the snapshot"), io.BytesIO() as file:
+            saves.write(moment, file)
             return file.getvalue()
 
     def restore(self, snapshot: bytes) -> None:
@@ -113,6 +112,10 @@ class World:
         if mind := self._minds.pop(agent_id, None):
             mind.release()
             mind.queue.stop_all(closed())
+
+    def _moment(self) -> apsw.Connection:
+        self._write_clock()
+        return self._database.moment()
 
     def _replace(self, source: AbstractContextManager[apsw.Connection]) -> None:
         with source as saved, self._database.alone() as connection:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ..cortex import catalogue, machine, native
 from ..cortex.cortex import Cortex
+from ..cortex.threads import default_threads
 from ..memory.database import Database
 from ..protocol.errors import ForbocError, file_errors
 from .output import size
@@ -30,7 +31,7 @@ def python() -> str:
 def cpu() -> str:
     """Check the processor's instructions."""
     machine.require_baseline_cpu()
-    return f"{platform.machine()}, threads for the model: {machine.default_threads()}"
+    return f"{platform.machine()}, threads for the model: {default_threads()}"
 
 
 def memory() -> str:

@@ -1,5 +1,6 @@
 """The public Cortex: one set of local models that all agents share."""
 
+import logging
 import weakref
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
@@ -15,6 +16,8 @@ from .job import Client, Stopwatch, Timeouts
 from .library import OnProgress
 from .runtime import ModelSource, Runtime, Settings
 from .usage import Usage
+
+_log = logging.getLogger(__name__)
 
 
 class _Options(Timeouts):
@@ -39,6 +42,7 @@ class Cortex:
         threads: int = 0,
         context_tokens: int = 1024,
         cache_mb: int = 400,
+        gpu_layers: int = 0,
         timeout_ms: float = 2000,
         deadline_ms: float | None = None,
         token_limit: int | None = None,
@@ -49,12 +53,13 @@ class Cortex:
 
         It is a catalogue name, a GGUF path, a hub name, a `ScriptedModel`, or None for Legacy
         Rules mode. Agents whose locale is not among its `languages` say only written lines. A
-        failed load raises a `ForbocError`.
+        failed load raises a `ForbocError`. If `gpu_layers` cannot be used, the reason is logged.
         """
         settings = Settings(
             threads=threads,
             context_tokens=context_tokens,
             cache_mb=cache_mb,
+            gpu_layers=gpu_layers,
             timeout_ms=timeout_ms,
             deadline_ms=deadline_ms,
             token_limit=token_limit,
@@ -69,6 +74,8 @@ class Cortex:
         except BaseException:
             runtime.close()
             raise
+        if runtime.gpu_notice:
+            _log.warning("%s", runtime.gpu_notice.message)
         return cortex
 
     @staticmethod
@@ -80,6 +87,11 @@ class Cortex:
     def mode(self) -> Literal["model", "legacy"]:
         """Whether lines come from a model or, in Legacy Rules mode, from the designer."""
         return "model" if self._runtime.language else "legacy"
+
+    @property
+    def gpu(self) -> str:
+        """The name of the graphics card that the model runs on, or "" for the processor."""
+        return self._runtime.gpu if self._runtime.language else ""
 
     @property
     def token_limit(self) -> int | None:

@@ -40,6 +40,12 @@ class Sampling:
     veto: Callable[[str, bool], bool] = lambda _text, _ending: False
 
 
+def shared_prefix(first: Sequence[int], second: Sequence[int]) -> int:
+    """Return how many tokens the two begin with in common."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
 class Reading(NamedTuple):
     """Tokens to add to a sequence. `last` marks the end of what is known so far."""
 
@@ -56,10 +62,12 @@ Sampler = Callable[[int], int | None]
 class Engine(Protocol):
     """A language model with `slots` resident sequences of `context_tokens` each.
 
-    A `scripted` one gives whole lines whatever it is asked, so it is asked only to speak.
+    A `scripted` one gives whole lines whatever it is asked, so it is asked only to speak. Engines
+    with one `identity` can load what each other saved. An empty one matches none.
     """
 
     name: str
+    identity: str
     scripted: bool
     slots: int
     context_tokens: int
@@ -75,6 +83,12 @@ class Engine(Protocol):
 
     def keep(self, slot: int, count: int) -> int:
         """Drop all but the first `count` tokens of a sequence, and return how many remain."""
+
+    def save(self, slot: int) -> bytes:
+        """Return what the model has made of a sequence."""
+
+    def load(self, slot: int, state: bytes) -> bool:
+        """Put a saved sequence in an empty slot, and say whether that worked."""
 
     def read(self, readings: Sequence[Reading]) -> None:
         """Run one batch."""

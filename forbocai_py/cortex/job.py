@@ -4,7 +4,7 @@ import codecs
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -15,6 +15,9 @@ from ..protocol.errors import ForbocError
 from .engine import Sampler
 
 IDLE_RANK = 9
+# Rounding depends on how a prompt is cut into batches, so a seeded job is always cut alike.
+REPEATABLE_BATCH = 32
+_AGEING_SECONDS = 10
 _POLL_SECONDS = 0.02
 
 
@@ -68,11 +71,22 @@ class Reply:
 
 
 class Job:
-    """Tokens to read and, unless the job only warms the cache, a reply to generate."""
+    """Tokens to read and, unless the job only warms the cache, a reply to generate.
 
-    def __init__(self, client: Client, tokens: list[int], rank: int, reply: Reply | None) -> None:
+    If the tokens begin with `persona`, that part is worth keeping on disk.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        tokens: list[int],
+        rank: int,
+        reply: Reply | None,
+        persona: Sequence[int] = (),
+    ) -> None:
         self.client = client
         self.tokens = list(tokens)
+        self.persona = list(persona) if tokens[: len(persona)] == list(persona) else []
         self.rank = rank
         self.reply = reply
         self.generated = 0
@@ -83,6 +97,12 @@ class Job:
         self._chunks: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
         self._began = self._heard = client.stopwatch.now()
+
+    @property
+    def urgency(self) -> int:
+        """The rank, which a reply that is kept waiting improves on, so that none waits for ever."""
+        waited = self.client.stopwatch.now() - self._heard if self.reply else 0
+        return max(0, self.rank - int(waited // _AGEING_SECONDS))
 
     def add(self, token: int, piece: bytes) -> None:
         """Pass on a generated token. Part of a character waits for the rest."""

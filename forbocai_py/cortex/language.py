@@ -9,7 +9,7 @@ from .job import IDLE_RANK, Client, Job, Reply, Stopwatch, Timeouts
 from .scheduler import Scheduler
 from .usage import Meter
 
-_CALIBRATION = "The quick brown fox jumps over the lazy dog. " * 3
+_CALIBRATION = "The quick brown fox jumps over the lazy dog. " * 2
 
 
 class LanguageModel:
@@ -21,16 +21,13 @@ class LanguageModel:
         self._meter = meter
         # Measures the reading speed, which sizes the first turn's prompt.
         prompt = engine.encode([Message("user", _CALIBRATION)], None)
-        job = Job(Client("", "", Stopwatch()), prompt.tokens[:32], IDLE_RANK, None)
-        list(self.scheduler.submit(job).chunks())
+        list(self.warm(Client("", "", Stopwatch()), prompt.tokens[:16], (), soon=False).chunks())
         self.scheduler.release("")
 
-    def warm(self, client: Client, messages: Sequence[Message], *, evict: bool) -> None:
-        """Read the start of a prompt while nothing else is waiting."""
-        if evict or self.scheduler.has_room(client.sequence):
-            tokens = self.engine.encode(messages, None).tokens[: self.engine.context_tokens]
-            # Someone is about to talk to this agent, so it goes before other warming.
-            self.scheduler.submit(Job(client, tokens, IDLE_RANK - evict, None))
+    def warm(self, client: Client, tokens: list[int], persona: Sequence[int], *, soon: bool) -> Job:
+        """Read the start of a prompt while no reply is waiting. One wanted `soon` goes first."""
+        tokens = tokens[: self.engine.context_tokens]
+        return self.scheduler.submit(Job(client, tokens, IDLE_RANK - soon, None, persona))
 
     def generate(
         self,
@@ -40,6 +37,7 @@ class LanguageModel:
         timeouts: Timeouts,
         priority: Priority = "normal",
         enough: Callable[[str], bool] = lambda _text: False,
+        persona: Sequence[int] = (),
     ) -> Job:
         """Queue a reply to `prompt`."""
         room = self.engine.context_tokens
@@ -56,7 +54,7 @@ class LanguageModel:
             repeatable=sampling.seed is not None or sampling.temperature == 0,
             enough=enough,
         )
-        job = Job(client, prompt.tokens, PRIORITY_RANK[priority], reply)
+        job = Job(client, prompt.tokens, PRIORITY_RANK[priority], reply, persona)
         try:
             self._meter.check()
         except ForbocError as error:

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 import random
 import weakref
 from collections.abc import Sequence
@@ -10,12 +11,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..protocol.errors import ForbocError
-from . import machine
+from ..protocol.errors import ForbocError, file_errors
+from . import gpu, machine
 from .engine import Message, Prompt, Reading, Sampler, Sampling
 from .native import NativeModel
 from .steering import Steering, Vocabulary
 from .template import ChatTemplate
+from .threads import Governor
 
 if TYPE_CHECKING:
     from llguidance import LLTokenizer
@@ -30,17 +32,31 @@ class LlamaEngine:
 
     scripted = False
 
-    def __init__(self, path: Path, threads: int, context_tokens: int, cache_bytes: int) -> None:
+    def __init__(
+        self,
+        path: Path,
+        governor: Governor,
+        context_tokens: int,
+        cache_bytes: int,
+        gpu_layers: int = 0,
+    ) -> None:
         self.name = path.stem
-        self._native = NativeModel(path)
+        card = gpu.card() if gpu_layers else gpu.Card("", 0)
+        self.card = card.name
+        self._governor = governor
+        self._native = NativeModel(path, gpu_layers=gpu_layers, device=card.device)
         self._llama = self._native.llama
         self._outputs: dict[int, int] = {}
         try:
             self._read_vocabulary()
-            self._open(threads, context_tokens, cache_bytes)
+            self._open(governor.most, context_tokens, cache_bytes)
+            with file_errors(path):
+                file = path.stat()
         except ForbocError:
             self.close()
             raise
+        model = (os.path.realpath(path), file.st_size, file.st_mtime_ns)
+        self.identity = repr((model, self._llama.__version__, self.slots, gpu_layers, self.card))
 
     def _read_vocabulary(self) -> None:
         llama, native, vocab = self._llama, self._native, self._native.vocab
@@ -108,13 +124,25 @@ class LlamaEngine:
         self._llama.llama_memory_seq_rm(self._memory, slot, -1, -1)
         return 0
 
+    def save(self, slot: int) -> bytes:
+        llama, context = self._llama, self._native.context
+        state = (ctypes.c_uint8 * llama.llama_state_seq_get_size(context, slot))()
+        size = llama.llama_state_seq_get_data(context, state, len(state), slot)
+        return ctypes.string_at(state, size)
+
+    def load(self, slot: int, state: bytes) -> bool:
+        data, context = ctypes.cast(state, ctypes.POINTER(ctypes.c_uint8)), self._native.context  # type: ignore[arg-type]
+        return bool(self._llama.llama_state_seq_set_data(context, data, len(state), slot))
+
     def read(self, readings: Sequence[Reading]) -> None:
         rows: list[tuple[int, int, int, bool]] = []
         for slot, position, tokens, last in sorted(readings):
             end = len(tokens) - 1
             rows += [(t, slot, position + i, last and i == end) for i, t in enumerate(tokens)]
             self._outputs[slot] = len(rows) - 1
-        self._native.decode(rows)
+        with self._governor.batch() as threads:
+            self._llama.llama_set_n_threads(self._native.context, threads, threads)
+            self._native.decode(rows)
 
     @functools.cached_property
     def _guidance_tokenizer(self) -> "LLTokenizer":

@@ -1,4 +1,4 @@
-"""What this machine can offer a model: instructions, cores and memory."""
+"""What this machine can offer a model: instructions and memory."""
 
 import platform
 from contextlib import suppress
@@ -9,7 +9,6 @@ import psutil
 from ..protocol.errors import ForbocError
 
 _BASELINE = ("AVX2", "FMA3", "F16C")
-_MOST_THREADS = 8
 
 
 def require_baseline_cpu() -> None:
@@ -26,18 +25,6 @@ def require_baseline_cpu() -> None:
             "Use an Intel processor from 2013 on or an AMD one from 2015 on, "
             "or play in Legacy Rules mode.",
         )
-
-
-def default_threads() -> int:
-    """Return a thread count that leaves the game a core.
-
-    llama.cpp's threads spin while they wait for each other, so one thread too many is tens of
-    times slower than one too few.
-    """
-    cores = psutil.cpu_count(logical=False) or 1
-    if hasattr(psutil.Process, "cpu_affinity"):
-        cores = min(cores, len(psutil.Process().cpu_affinity()))
-    return max(1, min(cores - 1, _MOST_THREADS))
 
 
 def available_memory() -> int:

@@ -15,6 +15,7 @@ from typing import Any
 
 from ..protocol.errors import ForbocError, closed, file_errors, runtime_missing
 from . import machine
+from .threads import default_threads
 
 _log = logging.getLogger(__name__)
 _complaints: deque[str] = deque(maxlen=4)
@@ -80,7 +81,7 @@ def quantise(source: Path, target: Path, quantisation: str) -> Path:
     llama = api()
     params = llama.llama_model_quantize_default_params()
     params.ftype = getattr(llama, f"LLAMA_FTYPE_MOSTLY_{quantisation}")
-    params.nthread = machine.default_threads()
+    params.nthread = default_threads()
     with _interrupt_afterwards():
         status = llama.llama_model_quantize(
             os.fsencode(source), os.fsencode(target), ctypes.byref(params)
@@ -95,9 +96,14 @@ def quantise(source: Path, target: Path, quantisation: str) -> Path:
 
 
 class NativeModel:
-    """A GGUF file's weights and vocabulary, with one context to run them in."""
+    """A GGUF file's weights and vocabulary, with one context to run them in.
 
-    def __init__(self, path: Path, *, vocab_only: bool = False) -> None:
+    The last `gpu_layers` go on the graphics card that is `device`.
+    """
+
+    def __init__(
+        self, path: Path, *, vocab_only: bool = False, gpu_layers: int = 0, device: int = 0
+    ) -> None:
         with file_errors(path), path.open("rb") as file:
             if file.read(4) != b"GGUF":
                 raise ForbocError(
@@ -109,7 +115,10 @@ class NativeModel:
         machine.require_memory(weights + _WORKING_MEMORY, path.name)
         params = llama.llama_model_default_params()
         params.vocab_only = vocab_only
-        params.n_gpu_layers = 0
+        params.n_gpu_layers = gpu_layers
+        # The list ends at a null. With none, llama.cpp would use any card that it knows of.
+        self._devices = (ctypes.c_void_p * 2)(device)
+        params.devices = ctypes.addressof(self._devices)
         # Weights are repacked for the CPU as they load, so a mapped file would be a second copy.
         params.load_mode = llama.LLAMA_LOAD_MODE_NONE
         _complaints.clear()

@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 from pydantic import Field
 
 from ..protocol.errors import ForbocError
-from . import machine
+from . import gpu, machine
 from .embedding import Embedder, load_embedder
 from .engine import Engine
 from .job import Timeouts
@@ -17,6 +17,7 @@ from .language import LanguageModel
 from .library import OnProgress, Progress, model_file
 from .llama import LlamaEngine
 from .scripted import ScriptedModel
+from .threads import Governor, default_threads
 from .usage import Meter
 
 _Loaded = TypeVar("_Loaded")
@@ -30,11 +31,15 @@ class Settings(Timeouts):
     threads: Annotated[int, Field(ge=0, le=256)] = 0
     context_tokens: Annotated[int, Field(ge=256, le=131_072)] = 1024
     cache_mb: Annotated[int, Field(ge=1)] = 400
+    gpu_layers: Annotated[int, Field(ge=0, le=999)] = 0
     token_limit: Annotated[int, Field(ge=0)] | None = None
 
 
 class Runtime:
-    """Either model may be missing: that is Legacy Rules mode, or matching by words alone."""
+    """Either model may be missing: that is Legacy Rules mode, or matching by words alone.
+
+    `gpu` names the graphics card in use, and `gpu_notice` says why one that was asked for is not.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -42,6 +47,8 @@ class Runtime:
         self.meter.limit = settings.token_limit
         self.embedder: Embedder | None = None
         self.language: LanguageModel | None = None
+        self.gpu = ""
+        self.gpu_notice: ForbocError | None = None
         self.embedder_settled = threading.Event()
         self.language_settled = threading.Event()
 
@@ -54,6 +61,7 @@ class Runtime:
 
     def load_language(self, model: ModelSource, progress: OnProgress) -> None:
         """Load the language model, if one is named. Waiting callers go on even if it fails."""
+        self.gpu, self.gpu_notice = "", None
         try:
             if model is not None:
                 engine = _guarded(lambda: self._engine(model, progress))
@@ -71,8 +79,22 @@ class Runtime:
         path = model_file(model, progress)
         progress(Progress(os.fspath(model), "load"))
         settings = self.settings
-        threads = settings.threads or machine.default_threads()
-        return LlamaEngine(path, threads, settings.context_tokens, settings.cache_mb << 20)
+        governor = Governor(settings.threads or 1, settings.threads or default_threads())
+        arguments = (path, governor, settings.context_tokens, settings.cache_mb << 20)
+        notice = None
+        if settings.gpu_layers:
+            try:
+                engine = LlamaEngine(*arguments, settings.gpu_layers)
+                self.gpu = engine.card
+                return engine
+            except ForbocError as error:
+                cause = f"The graphics card could not take the model: {error.cause}"
+                unusable = gpu.unavailable(cause, "Give it fewer layers.")
+                notice = error if error.code == unusable.code else unusable
+        # If this fails too, the card was not at fault.
+        engine = LlamaEngine(*arguments)
+        self.gpu_notice = notice
+        return engine
 
     def require_language(self) -> LanguageModel:
         """Wait for the language model, and return it."""

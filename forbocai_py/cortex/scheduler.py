@@ -3,47 +3,34 @@
 import logging
 import threading
 import time
-from dataclasses import dataclass, field
+from collections import Counter
 
 from ..protocol.errors import ForbocError, closed, internal_error
-from .engine import Engine, Reading
-from .job import Job
+from .engine import Engine, Reading, shared_prefix
+from .job import REPEATABLE_BATCH, Job
+from .slots import Slot, Slots
 from .usage import Meter
 
 _log = logging.getLogger(__name__)
 # A batch cannot be stopped, so this is how long a cancel or a more urgent job may wait.
 _BATCH_SECONDS = 0.3
-# Rounding depends on how a prompt is cut into batches, so a seeded job is always cut alike.
-_REPEATABLE_BATCH = 32
 _MOST_JOBS = 1024
 
 
-@dataclass(eq=False)
-class _Slot:
-    """A resident sequence. `tokens` is what its KV cache holds."""
-
-    index: int
-    sequence: str | None = None
-    job: Job | None = None
-    tokens: list[int] = field(default_factory=list)
-    used_at: float = 0.0
-
-
-def shared_prefix(first: list[int], second: list[int]) -> int:
-    """Return how many tokens the two lists begin with in common."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second)))
-
-
 class Scheduler:
-    """Runs jobs by rank and then by age. Speakers share a batch with one prompt being read."""
+    """Speakers share a batch with one prompt being read.
+
+    Jobs run by urgency. Within it, whoever timed out unheard more often goes first, so that the
+    same agents do not lose every time under overload. Then they run by age.
+    """
 
     def __init__(self, engine: Engine, meter: Meter) -> None:
         self.reading_speed = 0.0
+        self.slots = Slots(engine)
         self._engine = engine
         self._meter = meter
-        self._slots = [_Slot(index) for index in range(engine.slots)]
         self._jobs: list[Job] = []
+        self._misses: Counter[str] = Counter()
         self._wake = threading.Condition()
         self._closed = False
         self._thread = threading.Thread(target=self._run, name="forboc-generation", daemon=True)
@@ -63,34 +50,33 @@ class Scheduler:
                 self._wake.notify()
         return job
 
-    def cached(self, sequence: str) -> list[int]:
-        """Return the tokens that are resident for `sequence`."""
-        return next((list(s.tokens) for s in self._slots if s.sequence == sequence), [])
-
-    def backlog(self) -> int:
-        """Return the tokens that waiting replies have yet to read, and half a batch of warming."""
+    def backlog(self, sequence: str, rank: int) -> int:
+        """Return the tokens to be read before a new job's, with half of a batch under way."""
         with self._wake:
-            warming = (self._batch_size(job) // 2 for job in self._jobs if not job.reply)
-            return next(warming, 0) + sum(
-                len(job.tokens) - shared_prefix(self.cached(job.client.sequence), job.tokens)
-                for job in self._jobs
-                if job.reply and not (job.done or job.generated or job.client.stopwatch.held)
-            )
+            self._sweep()
+            place = (rank, -self._misses[sequence])
+            reading = [job for job in self._ready() if not job.generated]
+            ahead = [job for job in reading if self._place(job) <= place]
+            under_way = self._batch_size(reading[0]) // 2 if reading and not ahead else 0
+        return under_way + sum(map(self._unread, ahead))
+
+    def is_taken(self, rank: int) -> bool:
+        """Whether a new job of `rank` would have to wait for more urgent ones to end."""
+        with self._wake:
+            return any(job.rank < rank for job in self._ready())
 
     def has_room(self, sequence: str) -> bool:
         """Whether `sequence` can be resident without pushing another out."""
         with self._wake:
-            claimed = {slot.sequence for slot in self._slots if slot.sequence is not None}
-            claimed |= {job.client.sequence for job in self._jobs if not job.done}
-            return sequence in claimed or len(claimed) < len(self._slots)
+            claimed = self.slots.owners() | {j.client.sequence for j in self._jobs if not j.done}
+            return sequence in claimed or len(claimed) < self._engine.slots
 
     def release(self, sequence: str) -> None:
         """Offer the slot of `sequence` to others."""
         with self._wake:
             self._drop_warming(sequence)
-            for slot in self._slots:
-                if slot.sequence == sequence:
-                    slot.sequence, slot.used_at = None, 0.0
+            self._misses.pop(sequence, None)
+            self.slots.release(sequence)
 
     def wake(self) -> None:
         """Look at the queue again, after a hold has ended."""
@@ -111,15 +97,36 @@ class Scheduler:
             if job.reply is None and job.client.sequence == sequence:
                 job.finish()
 
+    def _unread(self, job: Job) -> int:
+        cached = self.slots.cached(job.client.sequence, job.persona)
+        return len(job.tokens) - shared_prefix(cached, job.tokens)
+
+    def _place(self, job: Job) -> tuple[int, float]:
+        """A line that has begun is not broken off for another of its urgency."""
+        return job.urgency, -float("inf") if job.generated else -self._misses[job.client.sequence]
+
+    def _ready(self) -> list[Job]:
+        return [job for job in self._jobs if not (job.done or job.client.stopwatch.held)]
+
+    def _sweep(self) -> None:
+        pending = []
+        for job in self._jobs:
+            job.check_time()
+            if not job.done:
+                pending.append(job)
+            elif job.generated:
+                self._misses.pop(job.client.sequence, None)
+            elif job.error and job.error.code == "timeout" and job.client.sequence:
+                self._misses[job.client.sequence] += 1
+        self._jobs = pending
+
     def _run(self) -> None:
         while jobs := self._next_jobs():
             try:
                 self._step(jobs)
             except Exception as error:
                 _log.exception("A batch failed")
-                for slot in self._slots:
-                    if slot.job in jobs:
-                        slot.job, slot.tokens = None, []
+                self.slots.spoil(jobs)
                 for job in jobs:
                     job.finish(error if isinstance(error, ForbocError) else internal_error(error))
 
@@ -127,62 +134,41 @@ class Scheduler:
         """Wait for work, and return the next batch's jobs: all speakers and one reader at most."""
         with self._wake:
             while not self._closed:
-                for job in self._jobs:
-                    job.check_time()
-                self._jobs = [job for job in self._jobs if not job.done]
-                for slot in self._slots:
-                    if slot.job and slot.job.done:
-                        slot.job = None
-                ready = [job for job in self._jobs if not job.client.stopwatch.held]
-                if ready:
-                    ready = sorted(ready, key=lambda job: job.rank)[: len(self._slots)]
-                    speakers = [s.job for s in self._slots if s.job in ready and _speaking(s)]
-                    readers = [j for j in ready if j not in speakers and j.rank == ready[0].rank]
-                    return [job for job in speakers + readers[:1] if job]
+                self._sweep()
+                if places := {job: self._place(job) for job in self._ready()}:
+                    ready = sorted(places, key=places.__getitem__)[: self._engine.slots]
+                    speakers = list(filter(self.slots.speaking, ready))
+                    most_urgent = (job for job in ready if places[job][0] == places[ready[0]][0])
+                    return speakers + [job for job in most_urgent if job not in speakers][:1]
                 self._wake.wait()
         return []
 
-    def _lease(self, job: Job, batch: list[Job]) -> _Slot:
-        """Give `job` its own sequence if it is resident, or else the one least missed."""
-        if held := next((slot for slot in self._slots if slot.job is job), None):
-            return held
-        with self._wake:
-            slot = min(
-                (slot for slot in self._slots if slot.job not in batch),
-                key=lambda s: (s.job is not None, s.sequence != job.client.sequence, s.used_at),
-            )
-            for other in self._slots:
-                if other.sequence == job.client.sequence:
-                    other.sequence = None
-            slot.job, slot.sequence = job, job.client.sequence
-        # A reply needs the last token's output, so that token is always read again.
-        keep = min(shared_prefix(slot.tokens, job.tokens), len(job.tokens) - 1)
-        if job.reply and job.reply.repeatable:
-            keep -= keep % _REPEATABLE_BATCH
-        slot.tokens = slot.tokens[: self._engine.keep(slot.index, keep)]
-        return slot
-
     def _step(self, jobs: list[Job]) -> None:
-        plan: list[tuple[Job, _Slot, Reading]] = []
+        plan: list[tuple[Job, Slot, Reading]] = []
         for job in jobs:
-            slot = self._lease(job, jobs)
+            slot = self.slots.lease(job, jobs)
             start = len(slot.tokens)
-            tokens = job.tokens[start : start + self._batch_size(job)]
+            stop = len(job.persona) if start < len(job.persona) else len(job.tokens)
+            tokens = job.tokens[start : min(stop, start + self._batch_size(job))]
             last = job.reply is not None and start + len(tokens) == len(job.tokens)
-            plan.append((job, slot, Reading(slot.index, start, tokens, last)))
+            if tokens:
+                plan.append((job, slot, Reading(slot.index, start, tokens, last)))
+            else:
+                job.finish()
+        if not plan:
+            return
         began = time.monotonic()
         self._engine.read([reading for _, _, reading in plan])
         self._note_speed(sum(len(r.tokens) for _, _, r in plan), time.monotonic() - began)
         for job, slot, reading in plan:
-            slot.tokens = [*slot.tokens, *reading.tokens]
-            slot.used_at = time.monotonic()
+            self.slots.extend(slot, reading.tokens, job.persona)
             if not job.generated:
                 self._meter.add(job.client.agent, prompt_tokens=len(reading.tokens))
             job.check_time()
             if len(slot.tokens) == len(job.tokens) and not job.done:
                 self._speak(job, slot)
 
-    def _speak(self, job: Job, slot: _Slot) -> None:
+    def _speak(self, job: Job, slot: Slot) -> None:
         reply = job.reply
         if reply is None or (token := reply.sampler(slot.index)) is None:
             job.finish()
@@ -200,7 +186,7 @@ class Scheduler:
 
     def _batch_size(self, job: Job) -> int:
         if job.reply and job.reply.repeatable:
-            return _REPEATABLE_BATCH
+            return REPEATABLE_BATCH
         # Under 16 tokens a batch, reading is a third slower.
         return max(16, min(64, int(self.reading_speed * _BATCH_SECONDS) // 8 * 8))
 
@@ -208,8 +194,3 @@ class Scheduler:
         if tokens >= 16:
             speed = tokens / max(seconds, 1e-6)
             self.reading_speed = 0.8 * (self.reading_speed or speed) + 0.2 * speed
-
-
-def _speaking(slot: _Slot) -> bool:
-    job = slot.job
-    return job is not None and job.generated > 0 and len(slot.tokens) == len(job.tokens) - 1

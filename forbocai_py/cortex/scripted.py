@@ -19,6 +19,7 @@ class ScriptedModel:
     """
 
     name = "scripted"
+    identity = ""
     scripted = True
     slots = 8
 
@@ -74,6 +75,13 @@ class ScriptedModel:
     def keep(self, slot: int, count: int) -> int:
         del self._sequences[slot][count:]
         return count
+
+    def save(self, slot: int) -> bytes:
+        return bytes(self._sequences[slot])
+
+    def load(self, slot: int, state: bytes) -> bool:
+        self._sequences[slot] = list(state)
+        return True
 
     def read(self, readings: Sequence[Reading]) -> None:
         time.sleep(self.delay_ms / 1000)

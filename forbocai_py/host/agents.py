@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from ..cortex.runtime import Runtime
 from ..logic.effects import Change
@@ -12,6 +13,7 @@ from ..protocol import limits
 from ..protocol.errors import ForbocError, cancelled
 from ..protocol.messages import AgentAction, Directive
 from ..turn.cue import Cue
+from ..turn.foresight import anticipate
 from ..turn.gossip import rumour
 from ..turn.mind import Mind, commit
 from ..turn.override import Override, override
@@ -36,6 +38,7 @@ class Agents:
         self._runtime = runtime
         self._broken: dict[str, ForbocError] = {}
         self._turns: dict[str, tuple[Turn, RemoteStage]] = {}
+        self._typed: WeakKeyDictionary[Mind, Params] = WeakKeyDictionary()
         self._idle = ThreadPoolExecutor(1, "forboc-preparing")
         # The player's partner does not wait while other agents' examples are embedded.
         self._eager = ThreadPoolExecutor(1, "forboc-anticipating")
@@ -75,7 +78,16 @@ class Agents:
         self._mind(params).hold(params["held"])
 
     def anticipate(self, params: Params) -> None:
-        self._prepare(self._mind(params), evict=True)
+        mind = self._mind(params)
+        mind.addressed = True
+        self._typed[mind] = params
+
+        def work() -> None:
+            # Keys may come faster than they are weighed, and only the last one counts.
+            if latest := self._typed.pop(mind, None):
+                anticipate(mind, latest.get("text"), _context(latest))
+
+        self._in_background(self._eager, mind, work)
 
     def state(self, params: Params) -> object:
         return self._mind(params).record.state
@@ -221,12 +233,17 @@ class Agents:
         if pending := self._turns.get(params["turn"]):
             pending[0].ticket.stop(error)
 
-    def _prepare(self, mind: Mind, *, evict: bool = False) -> None:
-        def work() -> None:
+    def _prepare(self, mind: Mind) -> None:
+        self._in_background(self._idle, mind, mind.prepare)
+
+    def _in_background(
+        self, threads: ThreadPoolExecutor, mind: Mind, work: Callable[[], None]
+    ) -> None:
+        def if_still_wanted() -> None:
             if self._world._minds.get(mind.spec.id) is mind and not mind.queue.pending():
                 with suppress(ForbocError):
-                    mind.prepare(evict=evict)
+                    work()
 
         # A turn may end after `close`.
         with suppress(RuntimeError):
-            (self._eager if evict else self._idle).submit(work)
+            threads.submit(if_still_wanted)

@@ -58,9 +58,12 @@ class Loader:
             before.close()
         if model and self._fetching == "meanwhile" and library.needs_fetching(model):
             runtime.language_settled.set()
-            self._server.notify("mode", mode="legacy", loading=True)
+            self._server.notify("mode", mode="legacy", loading=True, gpu="")
         self._load(runtime.load_language, model, unwanted)
-        self._server.notify("mode", mode="model" if runtime.language else "legacy", loading=False)
+        if notice := runtime.gpu_notice:
+            self._server.notify("failed", code=notice.code, message=notice.message)
+        mode = "model" if runtime.language else "legacy"
+        self._server.notify("mode", mode=mode, loading=False, gpu=runtime.gpu)
 
     def _load(self, load: Callable[..., None], name: str, unwanted: threading.Event) -> None:
         def progress(step: library.Progress) -> None:

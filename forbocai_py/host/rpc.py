@@ -3,9 +3,9 @@
 import json
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -16,6 +16,7 @@ from ..protocol.errors import ForbocError, internal_error
 PROTOCOL = 3
 _log = logging.getLogger(__name__)
 _APPLICATION_ERROR = -32000
+_PULSE_SECONDS = 2.0
 
 Params = dict[str, Any]
 Methods = Mapping[str, Callable[[Params], object]]
@@ -62,6 +63,21 @@ class Server:
     def notify(self, method: str, **params: object) -> None:
         """Send a notification, from any thread."""
         self._send({"method": method, "params": params})
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Show that the core is not frozen, while a long method keeps pings waiting."""
+        done = threading.Event()
+
+        def pulse() -> None:
+            while not done.wait(_PULSE_SECONDS):
+                self.notify("working")
+
+        threading.Thread(target=pulse, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
 
     def serve(self, source: Source, methods: Methods) -> None:
         """Handle messages until `source` ends or says `shutdown`."""

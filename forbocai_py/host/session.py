@@ -1,7 +1,8 @@
 """One game's core: its start, its models, its saves, and the table of methods."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -9,6 +10,7 @@ import psutil
 from ..cortex.cortex import Cortex
 from ..cortex.runtime import Runtime, Settings
 from ..cortex.usage import Usage
+from ..memory import saves
 from ..protocol.errors import ForbocError
 from ..world import World
 from .agents import Agents
@@ -50,6 +52,7 @@ class Session:
     def __init__(self, server: Server, game: psutil.Process) -> None:
         self._server = server
         self._run = Run(game)
+        self._saving = ThreadPoolExecutor(1, "forboc-saving")
         self._unstarted: ForbocError | None = ForbocError(
             "not_started", "The core has not been started.", "Send start first."
         )
@@ -72,7 +75,8 @@ class Session:
         return {"start": self.start} | {n: started(n) for n in (*_OWN_METHODS, *_AGENT_METHODS)}
 
     def close(self) -> None:
-        """Close the database."""
+        """Finish the saves that were begun, and close the database."""
+        self._saving.shutdown()
         if not self._unstarted:
             with suppress(ForbocError):
                 self._world.close()
@@ -89,7 +93,8 @@ class Session:
         require_protocol(params)
         runtime = Runtime(Settings._of(params["settings"]))
         runtime.meter.resume(Usage._of(params["usage"]))
-        self._world, database = self._open_world(params)
+        with self._server.working():
+            self._world, database = self._open_world(params)
         self._cortex = Cortex(runtime)
         self._agents = Agents(self._server, self._world, runtime, traced=params["traced"])
         self._unstarted = None
@@ -132,16 +137,21 @@ class Session:
         return Later(work)
 
     def new_game(self, _params: Params) -> object:
-        self._world.new_game()
-        return self._replaced()
+        return self._replace(self._world.new_game)
 
-    def save(self, params: Params) -> object:
-        self._world.save_slot(params["path"])
-        return {}
+    def save(self, params: Params) -> Later:
+        """The save has what came before this request. Turns go on while it is written."""
+        path, moment = Path(params["path"]), self._world._moment()
+
+        def write() -> object:
+            with closing(moment):
+                saves.write_slot(moment, path)
+            return {}
+
+        return Later(self._saving.submit(write).result)
 
     def load(self, params: Params) -> object:
-        self._world.load_slot(params["path"])
-        return self._replaced()
+        return self._replace(lambda: self._world.load_slot(params["path"]))
 
     def delete(self, params: Params) -> object:
         self._world.delete_agent(params["agent"])
@@ -153,7 +163,11 @@ class Session:
         self._world._game_time = self._world._game_time or 0.0
         return self._world.game_time
 
-    def _replaced(self) -> object:
+    def _replace(self, replace: Callable[[], None]) -> object:
+        with self._server.working():
+            # It may load a save that is still being written.
+            self._saving.submit(lambda: None).result()
+            replace()
         self._agents.prepare_all()
         states = {agent_id: mind.record.state for agent_id, mind in self._world._minds.items()}
         return {"states": states, "gameTime": self._clock()}

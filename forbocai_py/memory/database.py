@@ -65,6 +65,7 @@ class Database:
 
     def __init__(self, path: Path | None) -> None:
         self.place = path or "the agents' memory"
+        self._path = path
         self._lock = threading.RLock()
         with sqlite_errors(self.place):
             self._connection = connection = connect(path)
@@ -102,6 +103,21 @@ class Database:
                 if connection.in_transaction:
                     connection.execute(undo)
                 raise
+
+    def moment(self) -> apsw.Connection:
+        """Return a connection that goes on showing the database as it is now. Close it after."""
+        with self.alone() as connection:
+            reader = connect(self._path)
+            try:
+                if self._path is None:
+                    copy(connection, reader)
+                else:
+                    # With a write-ahead log, a reader keeps its view and holds up no writer.
+                    reader.execute("BEGIN; SELECT count(*) FROM sqlite_schema").fetchall()
+            except BaseException:
+                reader.close()
+                raise
+            return reader
 
     def first_time(self, key: str) -> bool:
         """Record `key`, and say whether it is new. Call it in the transaction that it guards."""

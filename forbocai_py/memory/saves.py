@@ -15,7 +15,7 @@ import apsw
 
 from ..protocol.errors import ForbocError, file_errors
 from . import migrations
-from .database import Database, connect, copy, sqlite_errors
+from .database import connect, copy, sqlite_errors
 
 _MEMBER = "world.db"
 _MOST_BYTES = 16 << 30
@@ -27,16 +27,21 @@ def _scratch_file() -> Iterator[Path]:
         yield Path(folder) / _MEMBER
 
 
-def write(database: Database, file: IO[bytes]) -> None:
-    """Write a snapshot of `database` to `file`."""
+def write(moment: apsw.Connection, file: IO[bytes]) -> None:
+    """Write a snapshot of a `Database.moment` to `file`."""
     with _scratch_file() as scratch:
-        with database.alone() as connection, sqlite_errors(scratch):
-            connection.execute("VACUUM INTO ?", (str(scratch),))
+        with sqlite_errors(scratch), closing(connect(scratch)) as target:
+            target.pragma("page_size", moment.pragma("page_size"))
+            target.pragma("synchronous", "off")
+            copy(moment, target)
+            # Free pages still hold what was forgotten.
+            target.pragma("journal_mode", "off")
+            target.execute("VACUUM")
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(scratch, _MEMBER)
 
 
-def write_slot(database: Database, path: Path) -> None:
+def write_slot(moment: apsw.Connection, path: Path) -> None:
     """Write a snapshot to `path`. An earlier file there stays whole until the new one is."""
     if not path.name or "\0" in str(path):
         raise ForbocError("file_error", f"{str(path)!r} cannot name a file.", "Check the path.")
@@ -45,7 +50,7 @@ def write_slot(database: Database, path: Path) -> None:
         partial = path.with_name(f".{uuid.uuid4().hex}.part")
         try:
             with partial.open("wb") as file:
-                write(database, file)
+                write(moment, file)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)

@@ -45,6 +45,8 @@ class Mind:
         self.queue = TurnQueue()
         self.thread = Thread()
         self.barks = Barks()
+        # Whether a player is about to speak to it. That line goes before other agents'.
+        self.addressed = False
         self.watcher: Watcher | None = None
         self._clock = clock
         self._position: Position | None = None
@@ -79,9 +81,9 @@ class Mind:
         for text in filter(str.strip, texts):
             self.memory.store(text, "knowledge", 0.7, pinned=True)
 
-    def prepare(self, *, evict: bool = False) -> None:
+    def prepare(self, *, evict: bool = False, speaker: str | None = None) -> None:
         """Do ahead of time what a first turn would wait for."""
-        self.voice.warm(evict=evict)
+        self.voice.warm(evict=evict, speaker=speaker)
         self.voice.guard.prepare(self.runtime.embedder)
         self.matcher()
         self.matcher(of_feelings=True)

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..cortex.engine import Engine, Message, Prompt
-from ..cortex.scheduler import shared_prefix
+from ..cortex.engine import Engine, Message, Prompt, shared_prefix
 from ..protocol.definitions import Persona
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory
@@ -96,10 +95,23 @@ class Prompter:
             chars = chars * 3 // 4
         self._full = system_text(persona, chars)
         self._brief = system_text(persona, _BRIEF_CHARS)
+        # The last token may join with what follows it.
+        self.persona = self.standing([])[:-1]
 
-    def standing(self, history: Sequence[Exchange]) -> list[Message]:
-        """Return the messages that the next prompt will start with."""
-        return self._messages(self._full, history, Scene(Exchange()))
+    def standing(self, history: Sequence[Exchange]) -> list[int]:
+        """Return the tokens that the next prompt will start with."""
+        return self._start(history, "")
+
+    def likely(
+        self, history: Sequence[Exchange], first: Sequence[Memory], speaker: str
+    ) -> list[int]:
+        """Return how it will start if any memory is recalled, and these come `first`."""
+        return self._start(history, self._remembering(first, speaker))
+
+    def unfinished(self, history: Sequence[Exchange], scene: Scene) -> list[int]:
+        """Return how it will start if the scene's line goes on."""
+        begun = Scene(scene.exchange, () if scene.fact else scene.memories)
+        return self._start(history, self._user(begun).removesuffix('"'))
 
     def fit(
         self, history: Sequence[Exchange], scene: Scene, cached: list[int], budget: Budget
@@ -153,6 +165,14 @@ class Prompter:
                 yield self._full, past, lean
         yield self._brief, (), lean
 
+    def _start(self, history: Sequence[Exchange], text: str) -> list[int]:
+        *before, _ = self._messages(self._full, history, Scene(Exchange()))
+        return self.engine.encode([*before, Message("user", text)], None).tokens
+
+    def _remembering(self, memories: Sequence[Memory], speaker: str) -> str:
+        lead = f"{self._name} remembers:" if self._name else "You remember:"
+        return " ".join([lead, *(_recollection(memory, speaker) for memory in memories)])
+
     def _size(self, system: str) -> int:
         return len(self.engine.encode([Message("system", system), Message("user", "")], "").tokens)
 
@@ -184,10 +204,7 @@ class Prompter:
         speaker = exchange.speaker
         lines = []
         if scene.memories and not scene.fact:
-            recalled = " ".join(_recollection(memory, speaker) for memory in scene.memories)
-            lines.append(
-                f"{f'{self._name} remembers' if self._name else 'You remember'}: {recalled}"
-            )
+            lines.append(self._remembering(scene.memories, speaker))
         if exchange.scene:
             lines.append(f"({sentence(in_world(exchange.scene, speaker))})")
         if exchange.heard:

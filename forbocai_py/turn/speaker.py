@@ -12,9 +12,10 @@ from .decision import Decision
 from .exchanges import Exchange
 from .knowledge import secrets_behind
 from .mind import Mind
-from .plan import Plan, plan, tone
+from .plan import Plan
 from .prompt import Scene
 from .queue import Ticket
+from .staging import scene_for
 from .trace import Trace
 from .voice import Speech
 
@@ -41,23 +42,15 @@ class Speaker:
     ) -> None:
         """Say the line, or nothing if there is neither a model nor a written line for it."""
         mind, voice = self.mind, self.mind.voice
-        facts = mind.facts(decision.facts.context, cue)
-        recalled = voice.recall(
-            "" if decision.deflected else cue.text, exchange.speaker, skip, facts
-        )
-        planned = plan(cue, decision, exchange, mind.spec, recalled, mind.runtime.embedder)
-        memories = recalled.prompted
-        if planned.aim in (aims.ADMIT, aims.DODGE, aims.HEDGE, aims.QUOTE, aims.ANSWER):
-            # Given anything else, a small model answers with that.
-            memories = list(filter(None, [planned.source]))
-        self._prompted = (*memories, *voice.window())
-        self.trace.recalled(memories)
+        voice.knowledge.facts = mind.facts(decision.facts.context, cue)
+        scene, planned = scene_for(mind, cue, decision, exchange, skip)
+        self._prompted = (*scene.memories, *voice.window())
+        self.trace.recalled(list(scene.memories))
         self.trace.add(f"Aimed to: {planned.aim.name}", aim=planned.aim.name)
         language = voice.language()
         scripted = language is not None and language.engine.scripted and not decision.exact
         if language and (scripted or not planned.aim.final):
             self.written = bool(planned.written) and planned.source is None
-            scene = Scene(exchange, memories, planned.notes, tone(exchange.mood))
             try:
                 self._improvise(language, scene, planned, priority)
             except ForbocError as error:

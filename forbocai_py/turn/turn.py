@@ -20,9 +20,10 @@ from .queue import Ticket
 from .reactions import felt
 from .reading import Thread
 from .speaker import Speaker
+from .staging import decider_for, exchange_for
 from .suggestions import line_for
 from .trace import Trace
-from .wording import action_words, one_line, speaker_name
+from .wording import one_line
 
 _MOST_ATTEMPTS = 8
 # Endings that the game asked for. They are not failures, and get no fallback line.
@@ -105,7 +106,7 @@ class Turn:
         self._trace.decided(decision)
         if self.cue.kind != "trial":
             self._trace.committed(decision.state_changes)
-            self._exchange = self._exchange_for(decision)
+            self._exchange = None if self.ticket.quiet else exchange_for(self.cue, decision)
             self.ticket.store = self._store
             self.ticket.law = decision.constraints.get("law", "") if self._forced(decision) else ""
             self.ticket.bark = bool(decision.bark)
@@ -126,9 +127,7 @@ class Turn:
             facts = mind.facts(self.context, self.cue)
             self.cue = replace(self.cue, text=line_for(self.cue.choice, mind.spec.actions, facts))
         self._trace.add(input=self.cue.text)
-        pick = arbiter.picker(mind.runtime, mind.client, ticket.track)
-        objection = partial(mind.voice.guard.objection, embedder=mind.runtime.embedder)
-        decider = Decider(mind.spec, mind.bridge, mind.matcher, pick, mind.thread, objection)
+        decider = decider_for(mind, arbiter.picker(mind.runtime, mind.client, ticket.track))
         decision = self._weigh(decider)
         attempts = 0
         feelings = partial(mind.matcher, of_feelings=True)
@@ -176,24 +175,6 @@ class Turn:
     def _forced(decision: Decision) -> bool:
         return "action" in decision.constraints
 
-    def _exchange_for(self, decision: Decision) -> Exchange | None:
-        if self.ticket.quiet:
-            return None
-        rejection, did = decision.rejection, ""
-        if rejection is not None and rejection.action:
-            did = f"refused to {action_words(rejection.action)}"
-        elif decision.verdict is not None:
-            did = f"chose to {action_words(decision.action)}"
-        return Exchange(
-            speaker=speaker_name(decision.facts.context),
-            heard=self.cue.text
-            if self.cue.kind in ("line", "choice") and not decision.deflected
-            else "",
-            scene=self.cue.text if self.cue.kind == "event" else "",
-            did=did,
-            mood=decision.facts.state["mood"],
-        )
-
     def _speak(self, decision: Decision) -> None:
         mind, ticket, directive = self.mind, self.ticket, decision.ruling.directive
         if self.cue.kind == "event":
@@ -209,7 +190,9 @@ class Turn:
         self._exchange = self._exchange and exchange
         if decision.deflected and not ticket.law:
             decision = replace(decision, line=mind.voice.deflection(), exact=True)
-        priority: Priority = "high" if urgent else "low" if ticket.bark else "normal"
+        partner = mind.addressed and self.cue.kind in ("line", "choice")
+        mind.addressed &= not partner
+        priority: Priority = "high" if urgent or partner else "low" if ticket.bark else "normal"
         self._speaker.speak(self.cue, decision, exchange, priority, self.event_memory)
         if not self._said and ticket.bark:
             raise ForbocError("interrupted", "No model could word the bark.", "Give it lines.")

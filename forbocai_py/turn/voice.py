@@ -11,13 +11,13 @@ from ..cortex.engine import Sampling
 from ..cortex.job import Client, Job
 from ..cortex.language import LanguageModel
 from ..cortex.runtime import Runtime
-from ..logic.facts import Facts
 from ..logic.refusals import DEFLECTED, phrase
 from ..logic.safety import Guard
 from ..memory.store import MemoryStore
 from ..protocol import tongues
 from ..protocol.definitions import AgentSpec
-from ..protocol.messages import Memory, Priority
+from ..protocol.errors import ForbocError
+from ..protocol.messages import PRIORITY_RANK, Memory, Priority
 from . import aims
 from .answers import news
 from .censor import Censor
@@ -34,6 +34,7 @@ _TURN_TOKENS = 200
 _TEMPERATURE = 0.5
 _ENOUGH_WORDS = 12
 _STARTS_OFFERED = 2
+_UNHURRIED = Budget(math.inf, math.inf)
 
 
 class Speech(NamedTuple):
@@ -100,39 +101,65 @@ class Voice:
         spoken = map(tongues.language, self._runtime.settings.languages)
         return self._runtime.language if tongues.language(self._spec.locale) in spoken else None
 
-    def recall(self, text: str, speaker: str, skip: int | None, facts: Facts) -> Recalled:
-        """Return what the agent knows about `text`. `facts` say which secrets are open."""
-        self.knowledge.facts = facts
+    def recall(self, text: str, speaker: str, skip: int | None) -> Recalled:
+        """Return what the agent knows about `text`."""
         return self.knowledge.recall(text, speaker, [skip, *(each.id for each in self.window())])
 
-    def warm(self, *, evict: bool) -> None:
-        """Compact the conversation if it has to be, and have the model read it while idle."""
-        if language := self.language():
-            standing = self._writer(language).standing(self._history(language))
-            language.warm(self._client, standing, evict=evict)
+    def warm(self, *, evict: bool, speaker: str | None = None) -> None:
+        """Compact the conversation if it has to be, and have the model read it while idle.
+
+        It reads on into the memory that comes first whatever `speaker` says, by default the last.
+        """
+        language = self.language()
+        if language and (evict or language.scheduler.has_room(self._client.sequence)):
+            history, writer = self._history(language), self._writer(language)
+            if speaker is None:
+                speaker = history[-1].speaker if history else ""
+            tokens = writer.likely(history, self.recall("", speaker, None).prompted[:1], speaker)
+            language.warm(self._client, tokens, writer.persona, soon=evict)
+
+    def read_ahead(self, language: LanguageModel, scene: Scene, plan: Plan, *, whole: bool) -> None:
+        """Have the model read the prompt that `speak` would make, or as far as the line goes."""
+        history, writer = self._history(language), self._writer(language)
+        scene = _staged(scene, plan, language)
+        if whole:
+            tokens = writer.fit(history, scene, [], _UNHURRIED).prompt.tokens
+        else:
+            tokens = writer.unfinished(history, scene)
+        language.warm(self._client, tokens, writer.persona, soon=True)
 
     def speak(
         self, language: LanguageModel, scene: Scene, plan: Plan, priority: Priority
     ) -> Speech | None:
-        """Start a line. Return None if it would be late, and the plan has words of its own."""
-        scheduler, timeouts = language.scheduler, self._runtime.settings
-        history = self._history(language)
-        seconds = min(timeouts.timeout_ms, timeouts.deadline_ms or timeouts.timeout_ms) / 1000
-        readable, backlog = scheduler.reading_speed * seconds, scheduler.backlog()
-        budget = Budget(*(readable * share - backlog for share in _READING_SHARES))
-        scene = replace(scene, fact=plan.fact)
+        """Start a line. Return None if it would be late, and the plan has words of its own.
+
+        A line of low priority is dropped while the model has others to say.
+        """
+        scheduler, timeouts, rank = (
+            language.scheduler,
+            self._runtime.settings,
+            PRIORITY_RANK[priority],
+        )
+        if priority == "low" and scheduler.is_taken(rank):
+            if plan.plain:
+                return None
+            cause = "The model is busy with conversations."
+            raise ForbocError("interrupted", cause, "Nothing needs doing.")
+        history, writer = self._history(language), self._writer(language)
+        scene, sequence = _staged(scene, plan, language), self._client.sequence
         if language.engine.scripted:
-            budget = Budget(math.inf, math.inf)
+            budget = _UNHURRIED
             sampling = Sampling(
                 language.engine.context_tokens,
                 veto=lambda text, _ending: self.guard.has_blocked_word(text),
             )
         else:
-            scene = replace(scene, opening=plan.written, afterword=plan.afterword)
+            seconds = min(timeouts.timeout_ms, timeouts.deadline_ms or timeouts.timeout_ms) / 1000
+            readable, backlog = scheduler.reading_speed * seconds, scheduler.backlog(sequence, rank)
+            budget = Budget(*(readable * share - backlog for share in _READING_SHARES))
             sampling = self._sampling(scene, plan, history)
-        fitted = self._writer(language).fit(
-            history, scene, scheduler.cached(self._client.sequence), budget
-        )
+        cached = scheduler.slots.cached(sequence, writer.persona)
+        fitted = writer.fit(history, scene, cached, budget)
         if fitted.unread > budget.most and (plan.written or plan.fact) and plan.plain:
             return None
 
@@ -144,7 +171,13 @@ class Voice:
             return spoken_part(output, 1 if settled or scene.thinking else 2)
 
         job = language.generate(
-            self._client, fitted.prompt, sampling, timeouts, priority, lambda text: cut(text)[1]
+            self._client,
+            fitted.prompt,
+            sampling,
+            timeouts,
+            priority,
+            lambda text: cut(text)[1],
+            writer.persona,
         )
         dropped, self._dropped = self._dropped, 0
         return Speech(job, fitted, dropped, _words(job, scene.opening, cut, sampling.spoken))
@@ -196,8 +229,7 @@ class Voice:
         room = max(engine.context_tokens - _TURN_TOKENS, engine.context_tokens * 2 // 3)
         while True:
             history = [Exchange.of(memory) for memory in window]
-            standing = self._writer(language).standing(history)
-            if not window or len(engine.encode(standing, None).tokens) <= room:
+            if not window or len(self._writer(language).standing(history)) <= room:
                 return history
             window = self._halve(window)
 
@@ -207,6 +239,12 @@ class Voice:
         self._window_start = window[gone - 1].id + 1
         self._dropped += gone
         return window[gone:]
+
+
+def _staged(scene: Scene, plan: Plan, language: LanguageModel) -> Scene:
+    if language.engine.scripted:
+        return replace(scene, fact=plan.fact)
+    return replace(scene, fact=plan.fact, opening=plan.written, afterword=plan.afterword)
 
 
 def _some(starts: Sequence[str], seed: str) -> list[str]:

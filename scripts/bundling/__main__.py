@@ -8,7 +8,7 @@ from preparation import godot
 from preparation.common import ROOT, SetupError, hidden_from_godot
 
 from . import archive, conda, runtime, wheels
-from .targets import TARGETS, buildable
+from .targets import MACOS, TARGETS, buildable
 
 
 def _megabytes(*files: Path) -> str:
@@ -24,9 +24,12 @@ def main() -> None:
     names = [target.name for target in buildable()]
     parser.add_argument("platform", nargs="*", help=f"{' or '.join(names)}; the first by default")
     parser.add_argument("--pin", action="store_true", help="pin the newest packages, and stop")
+    parser.add_argument("--vulkan", action="store_true", help="add the part for graphics cards")
     given = parser.parse_args()
     if unknown := set(given.platform) - set(names):
         parser.error(f"This machine builds {' and '.join(names)}, not {min(unknown)}.")
+    if given.vulkan and MACOS in buildable():
+        parser.error("Vulkan is for Linux and Windows.")
     if given.pin:
         wheels.pin()
         for target in TARGETS.values():
@@ -34,7 +37,7 @@ def main() -> None:
         return
     for name in given.platform or names[:1]:
         folder = hidden_from_godot(ROOT / archive.ADDON / "runtime") / name
-        runtime.build(TARGETS[name], folder, godot.ensure())
+        runtime.build(TARGETS[name], folder, godot.ensure(), vulkan=given.vulkan)
         packed = archive.write(TARGETS[name], folder, hidden_from_godot(ROOT / "dist"))
         print(f"{packed}: {_megabytes(packed)}, {_megabytes(*folder.rglob('*'))} unpacked")
 

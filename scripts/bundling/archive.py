@@ -14,7 +14,8 @@ ADDON = Path("addons", "forbocai")
 
 def write(target: Target, runtime: Path, folder: Path) -> Path:
     """Write the addon, the manual and `runtime` to a zip in `folder`, with its hash beside it."""
-    archive = folder / f"forbocai-{declared()['version']}-{target.name}.zip"
+    kind = "-vulkan" * any(runtime.glob("core/packages/llama_cpp/lib/*ggml-vulkan.*"))
+    archive = folder / f"forbocai-{declared()['version']}-{target.name}{kind}.zip"
     trees = {ADDON: ROOT / ADDON, ADDON / "docs": ROOT / "docs"}
     trees[ADDON / "runtime" / target.name] = runtime
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:

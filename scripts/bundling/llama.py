@@ -4,18 +4,29 @@ import os
 import shutil
 import tarfile
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from preparation.common import PYTHON, run
 from preparation.python_env import cmake_flags
 
-from . import compilers, wheels
+from . import compilers, conda, wheels
 from .targets import LINUX, MACOS, OLDEST_MACOS, WINDOWS, Target, cached
 
 # The low-level binding. The rest is a server, and classes that the core does not use.
 _MODULES = ("llama_cpp.py", "_ctypes_extensions.py")
 _OFF = ("COMMON", "TESTS", "TOOLS", "EXAMPLES", "SERVER", "APP")
 _RETRY = "Run this again once that is mended."
+# A later shader compiler adds variants for large models on new cards, and much size.
+_VULKAN_TOOLS = ["shaderc=2023.7", "libvulkan-headers=1.4", "libvulkan-loader", "spirv-headers=1.4"]
+
+
+def _linking(target: Target) -> str:
+    if target is WINDOWS:
+        return "-s -static -Wl,--exclude-libs,ALL"
+    # In process, a graphics driver may already have loaded an older C++ library.
+    return f"-s -static-libstdc++ -Wl,--exclude-libs,ALL {compilers.NO_BUILDER_PATH}"
 
 
 def _flags(target: Target, source: Path) -> list[str]:
@@ -23,16 +34,17 @@ def _flags(target: Target, source: Path) -> list[str]:
     compiling = f"-ffile-prefix-map={source}=."
     settings = {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_PLATFORM_NO_VERSIONED_SONAME": "ON"}
     if target is LINUX:
-        # In process, a graphics driver may already have loaded an older C++ library.
-        linking = f"-s -static-libstdc++ -Wl,--exclude-libs,ALL {compilers.NO_BUILDER_PATH}"
-        settings |= {"CMAKE_INSTALL_RPATH": "$ORIGIN", "CMAKE_SHARED_LINKER_FLAGS": linking}
+        settings |= {
+            "CMAKE_INSTALL_RPATH": "$ORIGIN",
+            "CMAKE_SHARED_LINKER_FLAGS": _linking(target),
+        }
     elif target is WINDOWS:
         # GCC cannot align Windows' stack for AVX.
         compiling += " -Wa,-muse-unaligned-vector-move" + compilers.mingw_aliases()
         settings |= {
             "CMAKE_SYSTEM_NAME": "Windows",
             "CMAKE_SYSTEM_PROCESSOR": "AMD64",
-            "CMAKE_SHARED_LINKER_FLAGS": "-s -static -Wl,--exclude-libs,ALL",
+            "CMAKE_SHARED_LINKER_FLAGS": _linking(target),
         }
     else:
         settings |= {
@@ -53,14 +65,10 @@ def _flags(target: Target, source: Path) -> list[str]:
 
 def package(target: Target) -> Path:
     """Return a folder with the `llama_cpp` package, and its `notices`."""
-    archive = wheels.llama_source()
 
     def build(folder: Path) -> None:
-        with tempfile.TemporaryDirectory() as work:
-            with tarfile.open(archive) as packed:
-                packed.extractall(work, filter="data")
-            (source,) = Path(work).iterdir()
-            _compile(target, source, folder / "llama_cpp" / "lib")
+        with _unpacked() as source:
+            shutil.copytree(_compile(target, source, "llama", []), folder / "llama_cpp" / "lib")
             for module in _MODULES:
                 shutil.copy(source / "llama_cpp" / module, folder / "llama_cpp")
             opening = (source / "llama_cpp" / "__init__.py").read_text(encoding="utf-8")
@@ -71,11 +79,47 @@ def package(target: Target) -> Path:
             shutil.copy(vendored / "LICENSE", notices / "LICENSE-llama.cpp")
             shutil.copy(source / "LICENSE.md", notices)
 
-    inputs = (archive.name, _flags(target, Path()), _MODULES)
+    inputs = (wheels.llama_source().name, _flags(target, Path()), _MODULES)
     return cached(f"llama-{target.name}", inputs, build)
 
 
-def _compile(target: Target, source: Path, libraries: Path) -> None:
+def vulkan(target: Target) -> Path:
+    """Return the library that runs layers on a graphics card."""
+    tools = conda.linux_programs("vulkan-tools", _VULKAN_TOOLS).parent
+    if target is LINUX:
+        loader = tools / "lib" / "libvulkan.so"
+    else:
+        loader = conda.unpacked(target, "libvulkan-loader") / "Library" / "bin" / "vulkan-1.dll"
+    settings = {
+        "GGML_VULKAN": "ON",
+        "GGML_BACKEND_DL": "ON",
+        "Vulkan_INCLUDE_DIR": tools / "include",
+        "Vulkan_LIBRARY": loader,
+        "Vulkan_GLSLC_EXECUTABLE": tools / "bin" / "glslc",
+        "SPIRV-Headers_DIR": tools / "share" / "cmake" / "SPIRV-Headers",
+        "CMAKE_MODULE_LINKER_FLAGS": _linking(target),
+    }
+    flags = [f"-D{name}={value}" for name, value in settings.items()]
+
+    def build(folder: Path) -> None:
+        with _unpacked() as source:
+            built = _compile(target, source, "ggml-vulkan", flags)
+            shutil.copy(next(built.glob("*ggml-vulkan.*")), folder)
+
+    inputs = (wheels.llama_source().name, _flags(target, Path()), flags)
+    return next(cached(f"vulkan-{target.name}", inputs, build).iterdir())
+
+
+@contextmanager
+def _unpacked() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as work:
+        with tarfile.open(wheels.llama_source()) as packed:
+            packed.extractall(work, filter="data")
+        yield next(Path(work).iterdir())
+
+
+def _compile(target: Target, source: Path, library: str, flags: list[str]) -> Path:
+    """Build `library` with what it needs, and return their folder."""
     cmake, built = PYTHON.with_name("cmake"), source / "built"
     tools = [
         f"-DCMAKE_MAKE_PROGRAM={PYTHON.with_name('ninja')}",
@@ -83,12 +127,14 @@ def _compile(target: Target, source: Path, libraries: Path) -> None:
         f"-DCMAKE_CXX_COMPILER={compilers.tool(target, 'g++')}",
     ]
     folders: list[str | Path] = ["-S", source / "vendor" / "llama.cpp", "-B", built]
+    # The shader generator is a project of its own, which looks for Ninja by itself.
+    path = {"PATH": f"{PYTHON.parent}{os.pathsep}{os.environ['PATH']}"}
+    settings = [*tools, *_flags(target, source), *flags]
+    run(f"Preparing {library}", [cmake, "-GNinja", *folders, *settings], _RETRY, path)
     run(
-        "Preparing llama.cpp", [cmake, "-GNinja", *folders, *tools, *_flags(target, source)], _RETRY
-    )
-    run(
-        f"Building llama.cpp for {target.name} (once, up to 10 minutes)",
-        [cmake, "--build", built, "--target", "llama", "--parallel", str(os.cpu_count())],
+        f"Building {library} for {target.name} (once, and it may take many minutes)",
+        [cmake, "--build", built, "--target", library, "--parallel", str(os.cpu_count())],
         _RETRY,
+        path,
     )
-    shutil.copytree(built / "bin", libraries)
+    return built / "bin"

@@ -31,7 +31,7 @@ _NOTICES = ("*licen[cs]e*", "*copying*", "*notice*", "*authors*")
 _NOT_IN_GAMES = ("__main__.pyc", "cards", "cases", "cli", "evaluation", "host/studio")
 
 
-def build(target: Target, folder: Path, godot: Path) -> None:
+def build(target: Target, folder: Path, godot: Path, *, vulkan: bool = False) -> None:
     """Make `folder` the runtime for `target`, with the core as it is in this checkout."""
     own = buildable()[0]
     builder = conda.prefix(own) / own.python
@@ -48,6 +48,8 @@ def build(target: Target, folder: Path, godot: Path) -> None:
     for part in _NOT_IN_GAMES:
         (shutil.rmtree if (played / part).is_dir() else Path.unlink)(played / part)
     shutil.copy(ROOT / "LICENSE", folder / "core" / "licences" / "ForbocAI.txt")
+    if vulkan:
+        shutil.copy(llama.vulkan(target), folder / "core" / "packages" / "llama_cpp" / "lib")
     host.build(target, folder / "core", godot)
     _write_manifest(target, folder)
 

@@ -10,7 +10,8 @@ import pytest
 from numpy._core import _multiarray_umath
 
 from forbocai_py import Cortex, ForbocError, ScriptedModel
-from forbocai_py.cortex import catalogue, machine, native
+from forbocai_py.cortex import catalogue, native
+from forbocai_py.cortex.threads import default_threads
 
 
 @pytest.fixture
@@ -102,7 +103,7 @@ def test_a_processor_without_avx2_gets_an_error_and_not_a_crash(model, monkeypat
 def test_the_game_is_left_a_core(monkeypatch, cores, threads):
     monkeypatch.setattr(psutil, "cpu_count", lambda logical: cores)
     monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda _self: range(64), raising=False)
-    assert machine.default_threads() == threads
+    assert default_threads() == threads
 
 
 @pytest.mark.parametrize("options", [{"threads": -1}, {"timeout_ms": 0}, {"context_tokens": 8}])

@@ -21,6 +21,12 @@ var mode: String:
 	get:
 		return _hub.mode
 
+## The graphics card that the model runs on, or "" for the processor. See the project setting
+## [code]forboc/runtime/gpu_layers[/code].
+var gpu: String:
+	get:
+		return _hub.gpu
+
 ## Seconds of play. It stands still while the tree is paused, is saved with the agents, and may
 ## be set, to skip a night for example.
 var game_time: float:

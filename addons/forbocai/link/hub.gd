@@ -29,6 +29,7 @@ static var current: Node
 
 var connection := Connection.new()
 var mode := "loading"
+var gpu := ""
 var game_time := 0.0
 var usage := {"calls": 0, "tokens": 0, "promptTokens": 0, "agents": {}}
 var token_limit := -1
@@ -44,6 +45,8 @@ var _database := ""
 ## Whether a model is on its way. The mode may be "legacy" meanwhile.
 var _loading := false
 var _loading_deaths := 0
+## Whether a core has died with the model on the graphics card.
+var _gpu_crashed := false
 var _until_ping := PING_SECONDS
 var _polled_at := 0
 var _run := Crypto.new().generate_random_bytes(6).hex_encode()
@@ -164,6 +167,8 @@ func _on_launched() -> void:
 		"traced": _feed != null,
 		"usage": usage.duplicate(true),
 	}
+	if _gpu_crashed:
+		params.settings.gpuLayers = 0
 	var call := connection.request(Call.new("start", params))
 	call.sends_left = 0
 	if _started:
@@ -180,10 +185,18 @@ func _on_launched() -> void:
 
 
 func _on_died(message: String) -> void:
-	_loading_deaths = _loading_deaths + 1 if _loading and _started else 0
+	var was_loading := _loading and _started
+	var on_gpu: bool = gpu or (was_loading and Settings.value("runtime/gpu_layers") > 0)
+	var blames_gpu := on_gpu and not _gpu_crashed
+	_gpu_crashed = _gpu_crashed or on_gpu
+	_loading_deaths = _loading_deaths + 1 if was_loading and not blames_gpu else 0
+	gpu = ""
 	core_lost.emit()
 	_set_mode("loading")
 	report("core_died", message)
+	if blames_gpu:
+		var cause := "The core stopped while it used the graphics card."
+		report("gpu_unavailable", cause + " The model runs on the processor. Update the driver.")
 	if _loading_deaths == MOST_LOADING_DEATHS:
 		var remedy := "Choose a smaller model. Until then, the game is in Legacy Rules mode."
 		report("model_crashed", "The core keeps stopping while the model loads. " + remedy)
@@ -198,11 +211,14 @@ func _on_notified(method: String, params: Dictionary) -> void:
 	match method:
 		"mode":
 			_loading = params.loading
+			gpu = params.gpu
 			_set_mode(params.mode)
 		"progress":
 			progressed.emit(params)
 		"failed":
 			report(params.code, params.message)
+		"working":
+			pass
 		"trace":
 			_feed.trace(params)
 		"usage":

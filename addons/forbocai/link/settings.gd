@@ -22,6 +22,7 @@ const TABLE: Dictionary[String, Array] = {
 	"runtime/threads": [0, PROPERTY_HINT_RANGE, "0,64"],
 	"runtime/context_tokens": [1024, PROPERTY_HINT_RANGE, "256,8192,1,or_greater"],
 	"runtime/cache_mb": [400, PROPERTY_HINT_RANGE, "1,4096,1,or_greater,suffix:MB"],
+	"runtime/gpu_layers": [0, PROPERTY_HINT_RANGE, "0,999"],
 	"runtime/host": ["child_process", PROPERTY_HINT_ENUM, "child_process,in_process"],
 	"runtime/python": ["", PROPERTY_HINT_GLOBAL_FILE, ""],
 }
@@ -69,4 +70,5 @@ static func runtime() -> Dictionary:
 		"threads": value("runtime/threads"),
 		"contextTokens": value("runtime/context_tokens"),
 		"cacheMb": value("runtime/cache_mb"),
+		"gpuLayers": value("runtime/gpu_layers"),
 	}

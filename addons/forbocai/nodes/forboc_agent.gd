@@ -244,10 +244,13 @@ func cancel() -> void:
 	_player.cancel()
 
 
-## Gets ready for a line that is being typed, so that the reply starts sooner.
-func anticipate(_text_so_far := "") -> void:
+## Gets ready for a line that is being typed, so that the reply starts sooner. Call it as the
+## player walks up, and at each key, with the [param context] that [method process] will get.
+## [ForbocDialogueBox] does this for you.
+func anticipate(text_so_far := "", context := {}) -> void:
 	if _link.is_attached:
-		_Hub.current.connection.notify("anticipate", {"agent": _link.id})
+		var params := {"agent": _link.id, "text": text_so_far, "context": _context(context)}
+		_Hub.current.connection.notify("anticipate", params)
 
 
 func _arrive() -> void:

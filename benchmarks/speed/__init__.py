@@ -1,0 +1,1 @@
+"""The speed benchmarks that scripts/benchmark.py runs."""

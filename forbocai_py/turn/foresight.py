@@ -1,0 +1,55 @@
+"""Have the model read a turn's prompt while its line is still being typed.
+
+A guess changes nothing but the cache. The turn makes its own prompt, and reuses what matches.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ..protocol import limits
+from . import answers
+from .cue import Cue
+from .mind import Mind
+from .plan import manner
+from .reactions import felt
+from .staging import decider_for, exchange_for, scene_for
+from .wording import speaker_name
+
+_ENDS = (".", "!", "?")
+
+
+def anticipate(mind: Mind, typed: object, context: Mapping[str, Any]) -> None:
+    """Get ready for a line that begins with `typed`."""
+    if mind.queue.pending():
+        return
+    text = limits.clean(typed[: limits.LINE_CHARS]) if isinstance(typed, str) else ""
+    language = mind.voice.language()
+    if not (text.strip() and language):
+        mind.prepare(evict=True, speaker=speaker_name(context))
+        return
+    line, whole = _guess(text, mind.spec.locale)
+    cue = Cue("line", line)
+    decider = decider_for(mind, lambda _line, _question, _answers: None)
+    decision = decider.decide(
+        cue, mind.facts(context, cue), mind.record.directives, mind.moment().now
+    )
+    decision = felt(decision, cue, mind.spec, partial(mind.matcher, of_feelings=True))
+    mood = manner({**decision.facts.state, **decision.state_changes})
+    exchange = replace(exchange_for(cue, decision), mood=mood)
+    scene, planned = scene_for(mind, cue, decision, exchange, None)
+    if not (planned.aim.final or decision.deflected or mind.queue.pending()):
+        mind.voice.read_ahead(language, scene, planned, whole=whole)
+
+
+def _guess(text: str, locale: str) -> tuple[str, bool]:
+    """Return the line if it were to end here, and whether it may."""
+    line = text.strip()
+    if line.endswith(_ENDS):
+        return line, True
+    if not text[-1].isalnum():
+        return line, False
+    # Who begins with a capital usually ends with a mark.
+    mark = "?" if answers.question_in(line, locale) else "."
+    return line + mark * line[0].isupper(), True
