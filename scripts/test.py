@@ -22,7 +22,9 @@ def _tool(name: str, *arguments: str) -> Command:
 
 def main() -> int:
     """Run every check, even after one has failed, and return the exit status."""
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vulkan", action="store_true", help="build and test that runtime too")
+    vulkan = {"FORBOCAI_TEST_VULKAN": "1"} if parser.parse_args().vulkan else {}
     godot = prepare("dev", "release")
     checks: dict[str, Command] = {
         "ruff check": _tool("ruff", "check"),
@@ -40,7 +42,7 @@ def main() -> int:
     results = {}
     with tempfile.TemporaryDirectory() as home:
         # Godot's user folder is moved, so that tests leave the demo's saves alone.
-        env = os.environ | {"GODOT": str(godot), "XDG_DATA_HOME": home}
+        env = os.environ | vulkan | {"GODOT": str(godot), "XDG_DATA_HOME": home}
         for name, command in checks.items():
             say(f"\n== {name} ==")
             status = subprocess.run(command, cwd=ROOT, env=env, check=False).returncode

@@ -29,6 +29,8 @@ jobs:
         with:
           python-version: "3.12"
       - run: python scripts/release.py ${{ matrix.platform }}
+      - if: matrix.platform != 'macos-arm64'
+        run: python scripts/release.py --vulkan ${{ matrix.platform }}
       - if: matrix.platform == 'linux-x86_64'
         run: .venv/bin/python -m pip wheel --no-deps --wheel-dir dist .
       - uses: actions/upload-artifact@v4
@@ -59,7 +61,7 @@ jobs:
           path: dist
       - name: Export a game from the zip, and play it on both hosts
         shell: bash
-        run: python tests/exporting.py dist/*.zip
+        run: python tests/exporting.py dist/*-${{ matrix.platform }}.zip
 
   release:
     if: github.ref_type == 'tag'

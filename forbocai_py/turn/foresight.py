@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from ..protocol import limits
-from . import answers
+from . import aims, answers
 from .cue import Cue
 from .mind import Mind
 from .plan import manner
@@ -39,7 +39,9 @@ def anticipate(mind: Mind, typed: object, context: Mapping[str, Any]) -> None:
     mood = manner({**decision.facts.state, **decision.state_changes})
     exchange = replace(exchange_for(cue, decision), mood=mood)
     scene, planned = scene_for(mind, cue, decision, exchange, None)
-    if not (planned.aim.final or decision.deflected or mind.queue.pending()):
+    # Half of a question seldom has an answer. Reading for that would drop the memories.
+    hasty = planned.aim in (aims.ADMIT, aims.DODGE) and not text.rstrip().endswith(_ENDS)
+    if not (hasty or planned.aim.final or decision.deflected or mind.queue.pending()):
         mind.voice.read_ahead(language, scene, planned, whole=whole)
 
 

@@ -108,14 +108,14 @@ class Voice:
     def warm(self, *, evict: bool, speaker: str | None = None) -> None:
         """Compact the conversation if it has to be, and have the model read it while idle.
 
-        It reads on into the memory that comes first whatever `speaker` says, by default the last.
+        It reads on into the weightiest memories of `speaker`, who is by default the last one.
         """
         language = self.language()
         if language and (evict or language.scheduler.has_room(self._client.sequence)):
             history, writer = self._history(language), self._writer(language)
             if speaker is None:
                 speaker = history[-1].speaker if history else ""
-            tokens = writer.likely(history, self.recall("", speaker, None).prompted[:1], speaker)
+            tokens = writer.likely(history, self.recall("", speaker, None).prompted, speaker)
             language.warm(self._client, tokens, writer.persona, soon=evict)
 
     def read_ahead(self, language: LanguageModel, scene: Scene, plan: Plan, *, whole: bool) -> None:

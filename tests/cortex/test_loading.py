@@ -116,3 +116,9 @@ def test_with_no_model_the_mode_is_legacy():
         assert cortex.mode == "legacy"
         with pytest.raises(ForbocError, match="no_model"):
             cortex.complete("Hello")
+
+
+def test_with_no_vulkan_the_processor_is_used_and_the_reason_given(model, caplog):
+    with Cortex.init(model, embedding_model=None, gpu_layers=99, timeout_ms=60_000) as cortex:
+        assert (cortex.gpu, cortex.complete("Hello", max_tokens=2).error) == ("", None)
+    assert "built without Vulkan. The model runs on the processor." in caplog.text

@@ -217,3 +217,34 @@ def test_a_reply_that_breaks_its_schema_is_never_passed_off_as_valid(start):
     _, cortex = start('{"hp": "full"}')
     reply = cortex.complete("Hi", schema={"properties": {"hp": {"type": "integer"}}})
     assert (reply.text, reply.error) == ("...", "invalid_output")
+
+
+def test_a_long_wait_lifts_a_job_over_those_more_urgent(start):
+    model, cortex = start("ok")
+    clock = HandClock()
+    jobs = [stall(model), ask(cortex, "new", "new"), ask(cortex, "old", "old", "low", clock)]
+    clock.seconds = 25
+    model.gate.set()
+    assert list(map(heard, jobs)) == ["ok"] * 3
+    assert [prompt.split()[-2] for prompt in model.prompts][:2] == ["old", "new"]
+
+
+def test_an_agent_that_timed_out_unheard_goes_first_but_only_once(start):
+    model, cortex = start("ok")
+    busy = stall(model)
+    assert heard(ask(cortex, "unlucky", timeout_ms=1)) == ""
+    for expected in (["unlucky", "lucky"], ["lucky", "unlucky"]):
+        jobs = [ask(cortex, name, name) for name in ("lucky", "unlucky")]
+        model.prompts.clear()
+        model.gate.set()
+        assert list(map(heard, [*jobs, busy]))[:2] == ["ok", "ok"]
+        assert [prompt.split()[-2] for prompt in model.prompts if "lucky" in prompt] == expected
+        model.stalled.clear()
+        busy = stall(model)
+
+
+def test_less_urgent_jobs_are_no_part_of_the_backlog(start):
+    model, cortex = start("ok")
+    stall(model)
+    backlog = cortex._runtime.language.scheduler.backlog
+    assert backlog("guard", 1) <= 32 < len(PERSONA.content) < backlog("guard", 2)

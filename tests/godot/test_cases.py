@@ -21,7 +21,7 @@ def test_on_both_hosts(game, cortex, script, function):
 
 @pytest.mark.parametrize(("script", "function"), cases("child"))
 @pytest.mark.parametrize("game", ["child_process"], indirect=True)
-def test_what_only_a_child_process_can_suffer(game, script, function):
+def test_what_only_a_child_process_can_suffer(game, cortex, script, function):
     game.play(script, function)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import psutil
 import pytest
@@ -92,3 +93,10 @@ def test_the_scripted_visit_exits_with_an_error_when_it_cannot_be_played(demo):
         output = game.communicate(timeout=120)[0]
     assert game.returncode == 1
     assert "model_not_found" in output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the core's size from /proc.")
+def test_a_short_soak_loses_nothing(demo, cortex):
+    output = demo.run("res://benchmarks/soak.tscn", "--", "--turns=200")
+    assert "Soak of 200 turns" in output
+    assert "ERROR" not in output, output

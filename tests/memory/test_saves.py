@@ -193,3 +193,16 @@ def test_an_older_release_refuses_a_newer_working_file(tmp_path, monkeypatch):
     with pytest.raises(ForbocError, match="newer_save"):
         Database(path)
     assert path.read_bytes() == before
+
+
+def test_a_save_holds_its_moment_while_play_goes_on_and_no_forgotten_text(world, tmp_path):
+    agent = Agent.create(id="hale", world=world)
+    agent.memory.store("Before the save")
+    agent.memory.forget(agent.memory.store("Swordfish " * 700).id)
+    with closing(world._moment()) as moment:
+        agent.memory.store("After the save")
+        saves.write_slot(moment, tmp_path / "slot")
+    world.load_slot(tmp_path / "slot")
+    assert [memory.text for memory in agent.memory.all()] == ["Before the save"]
+    with zipfile.ZipFile(tmp_path / "slot") as archive:
+        assert b"Swordfish Swordfish" not in archive.read("world.db")

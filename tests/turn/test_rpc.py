@@ -1,6 +1,9 @@
 import io
 import json
+import queue
+from types import SimpleNamespace
 
+from forbocai_py.host import rpc
 from forbocai_py.host.rpc import Server
 
 
@@ -18,3 +21,10 @@ def test_a_bad_message_gets_an_error_and_the_next_is_served():
     assert [answer["error"]["code"] for answer in answers[:4]] == [-32700, -32700, -32601, -32000]
     assert answers[3]["error"]["data"] == {"code": "internal_error"}
     assert answers[4] == {"jsonrpc": "2.0", "id": 3, "result": 3}
+
+
+def test_a_long_method_shows_that_it_is_alive(monkeypatch):
+    monkeypatch.setattr(rpc, "_PULSE_SECONDS", 0.001)
+    lines = queue.SimpleQueue()
+    with Server(SimpleNamespace(write=lines.put, flush=lambda: None)).working():
+        assert json.loads(lines.get(timeout=60))["method"] == "working"

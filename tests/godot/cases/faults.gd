@@ -115,3 +115,14 @@ func test_bad_input_gets_an_error_and_the_next_turn_works():
 	agent.set_state({"mood": "peckish"})
 	equal((await agent.process("Hello")).error, "")
 	equal([seen.count("failed invalid_state"), agent.get_state().mood], [1, "neutral"])
+
+
+func child_that_dies_on_the_graphics_card_comes_back_on_the_processor():
+	setting("model", "smollm2-135m")
+	setting("runtime/gpu_layers", 99)
+	equal([await Forboc.until_loaded(), Forboc.gpu, failures], ["model", "", ["gpu_unavailable"]])
+	Forboc._hub.gpu = "A card whose driver is about to crash"
+	kill_core()
+	await Forboc.mode_changed
+	equal([await Forboc.until_loaded(), Forboc.gpu], ["model", ""])
+	equal(failures, ["gpu_unavailable", "core_died", "gpu_unavailable"])

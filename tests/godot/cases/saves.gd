@@ -54,3 +54,12 @@ func test_deleting_an_agent_leaves_the_others():
 		await agent.remember("Mine")
 	equal(await Forboc.delete_agent("one"), true)
 	equal([await texts(agents[0]), await texts(agents[1])], ["", "Mine"])
+
+
+func test_a_save_that_is_not_awaited_holds_its_moment_and_can_be_loaded_at_once():
+	var agent := guard()
+	await agent.remember("Before")
+	Forboc.save_slot("user://quick.minds")
+	agent.remember("After")
+	equal(await Forboc.load_slot("user://quick.minds"), true)
+	equal([await texts(agent), failures], ["Before", []])

@@ -226,3 +226,19 @@ func test_any_text_crosses_the_pipe_whole():
 	var agent := guard()
 	var reply := await agent.process(odd + "\n\v!", {"pad": "x".repeat(300000), "node": self})
 	equal([reply.dialogue, reply.thought.input], [odd, odd + "\n !"])
+
+
+func test_a_line_is_read_while_it_is_typed():
+	var agent := guard()
+	await Forboc.until_loaded()
+	var line := "The wolves were loud last night."
+	for count in line.length() + 1:
+		agent.anticipate(line.left(count), {"speakerName": "Ada"})
+	# The only sign of it is in the next turn's trace, and a busy machine may need longer.
+	var steps := ""
+	while "(new: 0," not in steps:
+		await pause_for(0.5)
+		steps = "\n".join((await agent.process(line, {"speakerName": "Ada"})).thought.steps)
+		await pause_for(0.2)
+		agent.anticipate(line, {"speakerName": "Ada"})
+	equal(failures, [])

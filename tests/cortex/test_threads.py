@@ -1,0 +1,30 @@
+"""Giving up threads on a busy machine. The clocks are moved by hand."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from forbocai_py.cortex import threads
+
+
+@pytest.mark.parametrize(
+    ("least", "expected"), [(1, [7, 7, 7, 5, 1, 7]), (7, [7, 7, 7, 7, 7, 7])], ids=["auto", "fixed"]
+)
+def test_threads_follow_the_free_cores(monkeypatch, least, expected):
+    seconds = SimpleNamespace(wall=0.0, ours=0.0, others=0.0)
+    clocks = SimpleNamespace(
+        monotonic=lambda: seconds.wall,
+        thread_time=lambda: seconds.wall,
+        process_time=lambda: seconds.ours,
+    )
+    monkeypatch.setattr(threads, "time", clocks)
+    monkeypatch.setattr(threads, "_allowed_cpus", lambda: list(range(8)))
+    monkeypatch.setattr(threads, "_busy_seconds", lambda _cpus: seconds.ours + seconds.others)
+    governor, used = threads.Governor(least, 7), []
+    for wanted_by_others in (0, 1.1, 3, 8, 0.2, 0):
+        with governor.batch() as count:
+            used.append(count)
+            seconds.wall += 1
+            seconds.ours += count
+            seconds.others += wanted_by_others
+    assert used == expected
