@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from bundling import llama
+
 from . import chart, core, in_godot, race
 from .samples import Samples
 
@@ -10,6 +12,7 @@ _PARTS = ("peers", "frames", "crowds", "overload", "soaks")
 
 
 def _peers(models: list[str], rounds: int, picture: Path | None) -> None:
+    llama.bench()
     results = {model: Samples() for model in models}
     for model, samples in results.items():
         path = core.file_of(model)

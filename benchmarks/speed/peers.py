@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from bundling import conda
+from bundling import llama
 from packaging.version import Version
 from preparation.common import cache_folder
 
@@ -114,8 +114,7 @@ def started(peer: str, path: Path, threads: int) -> Iterator[Ask]:
 
 def ceiling(path: Path, threads: int, depth: int) -> float:
     """Return llama-bench's tokens a second for a reply that follows `depth` tokens."""
-    program = conda.linux_programs("llama-bench", ["llama.cpp=9222=cpu*"]) / "llama-bench"
     options = {"-m": path, "-t": threads, "-p": 0, "-n": tavern.REPLY_TOKENS, "-d": depth, "-r": 3}
-    command = [str(program), *map(str, itertools.chain(*options.items())), "-o", "json"]
+    command = [str(llama.bench()), *map(str, itertools.chain(*options.items())), "-o", "json"]
     output = subprocess.run(command, capture_output=True, check=True).stdout
     return float(json.loads(output)[0]["avg_ts"])

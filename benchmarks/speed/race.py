@@ -17,7 +17,11 @@ from forbocai_py.cortex.threads import default_threads
 from . import core, peers, tavern
 from .samples import Samples, rate
 
-_STORY = {"prompt": "Tell a long story about a fisherman.", "options": {"max_tokens": 48}}
+_OPTIONS = {
+    "system": f"{tavern.description('Odo')} You love to tell long stories.",
+    "max_tokens": 40,
+}
+_STORY = {"prompt": "Tell a long story about a fisherman.", "options": _OPTIONS}
 _SCHEMA = {
     "type": "object",
     "properties": {
@@ -129,11 +133,11 @@ def throughput(model: Path, samples: Samples) -> None:
             samples[f"tokens/s: {label}"] += rate(speaker.ask("complete", request)[0].words)
 
         for each in cores.values():
-            each.ask("complete", _STORY)
+            each.ask("complete", *[_STORY] * (_SPEAKERS if each is ours else 1))
         for _ in range(4):
             for label, each in cores.items():
                 speak(label, each)
-            speak("schema", ours, _STORY | {"options": {"max_tokens": 40, "schema": _SCHEMA}})
+            speak("schema", ours, _STORY | {"options": _OPTIONS | {"schema": _SCHEMA}})
             together = [heard.words for heard in ours.ask("complete", *[_STORY] * _SPEAKERS)]
             start, end = max(each[0] for each in together), min(each[-1] for each in together)
             if start < end:

@@ -79,7 +79,7 @@ def keystrokes(line: str) -> Iterator[str]:
 
 def system_prompt(name: str) -> str:
     """Return the persona as a peer's user would write it."""
-    return f"You are {name}, {_description(name)} Answer in one or two short spoken sentences."
+    return f"You are {name}, {description(name)} Answer in one or two short spoken sentences."
 
 
 def spec(name: str) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def spec(name: str) -> dict[str, Any]:
         "OPEN_DOOR": ["Let me in", "Open the door", "Unlock it for me"],
     }
     return {
-        "persona": {"displayName": name, "description": _description(name)},
+        "persona": {"displayName": name, "description": description(name)},
         "actions": [
             {"type": kind, "examples": lines, "when": "purse > 0"}
             for kind, lines in examples.items()
@@ -97,5 +97,6 @@ def spec(name: str) -> dict[str, Any]:
     }
 
 
-def _description(name: str) -> str:
+def description(name: str) -> str:
+    """Return the persona as a designer would write it."""
     return f"{_TRADES[name]}. {_SETTING} {_HABITS}"

@@ -103,10 +103,12 @@ class Prompter:
         return self._start(history, "")
 
     def likely(
-        self, history: Sequence[Exchange], first: Sequence[Memory], speaker: str
+        self, history: Sequence[Exchange], weighty: Sequence[Memory], speaker: str
     ) -> list[int]:
-        """Return how it will start if any memory is recalled, and these come `first`."""
-        return self._start(history, self._remembering(first, speaker))
+        """Return how it will start if just the `weighty` memories are recalled, or else any."""
+        if weighty:
+            return self.unfinished(history, Scene(Exchange(speaker, heard=" "), weighty))
+        return self._start(history, self._remembering((), speaker))
 
     def unfinished(self, history: Sequence[Exchange], scene: Scene) -> list[int]:
         """Return how it will start if the scene's line goes on."""

@@ -74,19 +74,6 @@ def prefix(target: Target) -> Path:
     return cached(f"python-{target.name}", inputs, lambda folder: asyncio.run(unpack(folder)))
 
 
-def unpacked(target: Target, name: str) -> Path:
-    """Return one package for `target`, to link against."""
-
-    async def unpack(folder: Path, url: str) -> None:
-        await download_and_extract(rattler.Client.default_client(), url, folder, None)
-
-    def fill(folder: Path) -> None:
-        url = next(each.url for each in _solve(target, [name]) if each.name.normalized == name)
-        asyncio.run(unpack(folder, url))
-
-    return cached(f"{name}-{target.name}", name, fill)
-
-
 def linux_programs(title: str, specs: list[str]) -> Path:
     """Return the folder of programs that these packages install."""
 

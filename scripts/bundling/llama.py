@@ -1,10 +1,11 @@
 """llama.cpp, built for any processor and system that the target stands for."""
 
 import os
+import re
 import shutil
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -86,10 +87,7 @@ def package(target: Target) -> Path:
 def vulkan(target: Target) -> Path:
     """Return the library that runs layers on a graphics card."""
     tools = conda.linux_programs("vulkan-tools", _VULKAN_TOOLS).parent
-    if target is LINUX:
-        loader = tools / "lib" / "libvulkan.so"
-    else:
-        loader = conda.unpacked(target, "libvulkan-loader") / "Library" / "bin" / "vulkan-1.dll"
+    loader = tools / "lib" / "libvulkan.so" if target is LINUX else _windows_loader(tools)
     settings = {
         "GGML_VULKAN": "ON",
         "GGML_BACKEND_DL": "ON",
@@ -99,15 +97,47 @@ def vulkan(target: Target) -> Path:
         "SPIRV-Headers_DIR": tools / "share" / "cmake" / "SPIRV-Headers",
         "CMAKE_MODULE_LINKER_FLAGS": _linking(target),
     }
-    flags = [f"-D{name}={value}" for name, value in settings.items()]
+    return _single(target, "vulkan", "ggml-vulkan", "*ggml-vulkan.*", settings)
+
+
+def bench() -> Path:
+    """Return llama.cpp's own benchmark for Linux, from the same source and flags as the runtime."""
+    settings = {
+        "LLAMA_BUILD_COMMON": "ON",
+        "LLAMA_BUILD_TOOLS": "ON",
+        "LLAMA_OPENSSL": "OFF",
+        "BUILD_SHARED_LIBS": "OFF",
+        "CMAKE_EXE_LINKER_FLAGS": _linking(LINUX),
+    }
+    return _single(LINUX, "bench", "llama-bench", "llama-bench", settings)
+
+
+def _single(
+    target: Target, name: str, product: str, file: str, settings: Mapping[str, object]
+) -> Path:
+    """Return the one `file` that is wanted of building `product`."""
+    flags = [f"-D{key}={value}" for key, value in settings.items()]
 
     def build(folder: Path) -> None:
         with _unpacked() as source:
-            built = _compile(target, source, "ggml-vulkan", flags)
-            shutil.copy(next(built.glob("*ggml-vulkan.*")), folder)
+            shutil.copy(next(_compile(target, source, product, flags).glob(file)), folder)
 
     inputs = (wheels.llama_source().name, _flags(target, Path()), flags)
-    return next(cached(f"vulkan-{target.name}", inputs, build).iterdir())
+    return next(cached(f"{name}-{target.name}", inputs, build).iterdir())
+
+
+def _windows_loader(tools: Path) -> Path:
+    """Return an import library for vulkan-1.dll, which comes with the player's driver."""
+    header = (tools / "include" / "vulkan" / "vulkan_core.h").read_text(encoding="utf-8")
+    lines = ["LIBRARY vulkan-1.dll", "EXPORTS", *re.findall(r"VKAPI_CALL (vk\w+)", header)]
+
+    def make(folder: Path) -> None:
+        (folder / "vulkan.def").write_text("\n".join(lines), encoding="utf-8")
+        dlltool = compilers.tool(WINDOWS, "gcc").with_name("x86_64-w64-mingw32-dlltool")
+        files: list[str | Path] = ["-d", folder / "vulkan.def", "-l", folder / "libvulkan-1.a"]
+        run("Listing Vulkan's functions", [dlltool, *files], _RETRY)
+
+    return cached("vulkan-imports", lines, make) / "libvulkan-1.a"
 
 
 @contextmanager
