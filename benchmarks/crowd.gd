@@ -26,15 +26,22 @@ func _play() -> void:
 		var line := "%s %s" % [LINES[number % LINES.size()], "Truly." if number < 5 else "Alas."]
 		await _talk(speakers[number], "alone", line)
 		await rest()
-		var began := Time.get_ticks_usec()
-		check((await elder.recall("Indeed. " + line)).size() == 5, "the elder recalls")
-		_note("recall among 10,000", (Time.get_ticks_usec() - began) / 1000.0)
+		await _recall(elder, "Indeed. " + line)
 	await together(speakers, _talk.bind("ten at once", "I found a knife near the well."))
 	await rest()
 	await _save(speakers[0])
 	for label in _times:
 		row(label + ", ms", _times[label])
 	print("The core's peak memory: %d MB" % (core_status("VmHWM") * 1.024e-3))
+
+
+## A turn's own timings hold no wait for a frame, so this one's frames are made short.
+func _recall(elder: ForbocAgent, query: String) -> void:
+	Engine.max_fps = 1000
+	var began := Time.get_ticks_usec()
+	check((await elder.recall(query)).size() == 5, "the elder recalls")
+	_note("recall among 10,000", (Time.get_ticks_usec() - began) / 1000.0)
+	Engine.max_fps = 60
 
 
 func _save(speaker: ForbocAgent) -> void:

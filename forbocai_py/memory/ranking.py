@@ -23,20 +23,25 @@ _NEARBY = {1: 0.7, 2: 0.5, -1: 0.5}
 _SHORT, _LONG = 60, 240
 
 
-class Traits(NamedTuple):
-    """What scoring needs of a memory. `cosine` is None if it has no comparable vector."""
+class Traits:
+    """What scoring needs of some memories, a column for each trait.
 
-    id: int
-    importance: float
-    timestamp: float
-    x: float | None
-    y: float | None
-    z: float | None
-    pinned: bool
-    cosine: float | None = None
-    length: int = 0
-    asks: bool = False
-    start: str = ""
+    A row is an id, importance, timestamp, x, y, z and pinned. For `scores` it goes on with a cosine
+    (None without a comparable vector), the text's length, whether it asks, and its first word.
+    """
+
+    def __init__(self, rows: Sequence[Sequence[Any]]) -> None:
+        columns = list(zip(*rows, strict=True))
+        columns += [()] * (11 - len(columns))
+        self.starts: Sequence[str] = columns.pop()
+        # None becomes NaN.
+        numbers = [np.array(column, np.float64) for column in columns]
+        self.ids, self.importance, self.times, self.x, self.y, self.z, self.pinned = numbers[:7]
+        self.cosine, self.length, self.asks = numbers[7:]
+
+    def by_id(self, values: Column, kept: NDArray[np.bool]) -> dict[int, float]:
+        """Return the `values` that are `kept`, each under its memory's id."""
+        return dict(zip(self.ids[kept].astype(int).tolist(), values[kept].tolist(), strict=True))
 
 
 class Moment(NamedTuple):
@@ -56,21 +61,16 @@ class Query(NamedTuple):
 
 
 def scores(
-    memories: Sequence[Traits], query: Query, floor: float, config: MemoryConfig, moment: Moment
+    memories: Traits, query: Query, floor: float, config: MemoryConfig, moment: Moment
 ) -> dict[int, float]:
     """Return the score, from 0 to 1, of each memory that passes `floor`. They come in their order.
 
     Only a memory's own meaning and words count toward the floor.
     """
-    if not memories:
+    ids, times = memories.ids, memories.times
+    if not len(ids):
         return {}
-
-    def column(values: Any) -> Column:
-        return np.fromiter(values, np.float64, len(memories))
-
-    ids, times = column(m.id for m in memories), column(m.timestamp for m in memories)
-    meaning = column(m.cosine or 0.0 for m in memories).clip(0, 1)
-
+    meaning = np.nan_to_num(memories.cosine).clip(0, 1)
     near = {n: abs(np.roll(times, n) - times) <= moment.day_length / 24 for n in _NEARBY}
     for n, within in near.items():
         within[slice(n) if n > 0 else slice(n, None)] = False
@@ -88,43 +88,40 @@ def scores(
         whole += rarity if having else rarity / 4
     match = meaning + own / whole / 2
     # What follows a question that matches is likely to be its answer.
-    asked = (match - match.mean()).clip(0) * column(m.asks for m in memories)
+    asked = (match - match.mean()).clip(0) * memories.asks
     total = (
         meaning
         + _WORDS * around / whole
         + _ANSWER * earlier(asked, 1)
-        + _SUBJECT * column(_about(memories, query))
+        + _SUBJECT * _about(memories.starts, query)
         + _DATE * (dated := dates.nearness(query.text, times))
         + _WHEN * np.isin(ids, query.dating)
-        + _LENGTH * np.log(column(m.length for m in memories).clip(_SHORT, _LONG) / _SHORT)
+        + _LENGTH * np.log(memories.length.clip(_SHORT, _LONG) / _SHORT)
     )
-    weight = 1 - _IMPORTANCE_WEIGHT * (1 - column(m.importance for m in memories))
-    fading = config.decay != "none"
-    left = column(strength(m, config, moment) for m in memories) if fading else np.ones(len(ids))
+    weight = 1 - _IMPORTANCE_WEIGHT * (1 - memories.importance)
+    left = strength(memories, config, moment)
     relevance = np.maximum(1 - (1 - meaning) * (1 - _WORDS_WEIGHT * own / whole), dated / 2)
     found = np.tanh(total * weight * 0.7) * left
-    kept = relevance * left >= floor
-    return dict(zip(ids[kept].astype(int).tolist(), found[kept].tolist(), strict=True))
+    return memories.by_id(found, relevance * left >= floor)
 
 
-def _about(memories: Sequence[Traits], query: Query) -> list[bool]:
+def _about(starts: Sequence[str], query: Query) -> Column:
     """A memory that starts with a name is mostly about that person, or is what they said."""
-    firsts = {start: "".join(words.words(start)[:1]) for start in {m.start for m in memories}}
+    firsts = {start: "".join(words.words(start)[:1]) for start in set(starts)}
     named = [word for word in query.having if word in firsts.values()]
-    return [len(named) == 1 and firsts[memory.start] == named[0] for memory in memories]
+    matching = {start for start, first in firsts.items() if [first] == named}
+    return np.fromiter(map(matching.__contains__, starts), np.float64, len(starts))
 
 
-def strength(memory: Traits, config: MemoryConfig, moment: Moment) -> float:
-    """Return how much of a memory is left, from 1 down to 0."""
-    if config.decay == "none" or memory.pinned:
-        return 1.0
-    # Setting the clock back can put `now` before the memory was formed.
-    steps = max(0.0, moment.now - memory.timestamp) / moment.day_length
-    if config.decay == "importance":
-        steps *= 1 - memory.importance
-    elif config.decay == "distance":
-        steps = 0.0
-        if moment.position and memory.x is not None:
-            place = (memory.x, memory.y or 0.0, memory.z or 0.0)
-            steps = math.dist(moment.position, place) / config.decay_distance
-    return math.pow(1 - config.decay_rate, steps)
+def strength(memories: Traits, config: MemoryConfig, moment: Moment) -> Column:
+    """Return how much of each memory is left, from 1 down to 0."""
+    steps = np.zeros(len(memories.ids))
+    if config.decay in ("temporal", "importance"):
+        # Setting the clock back can put `now` before the memory was formed.
+        steps = (moment.now - memories.times).clip(0) / moment.day_length
+        steps *= 1 - memories.importance * (config.decay == "importance")
+    elif config.decay == "distance" and moment.position:
+        places = np.nan_to_num(np.stack([memories.x, memories.y, memories.z], axis=1))
+        away = np.hypot.reduce(places - moment.position, axis=1)
+        steps = np.where(np.isnan(memories.x), 0, away) / config.decay_distance
+    return np.where(memories.pinned, 1.0, (1 - config.decay_rate) ** steps)

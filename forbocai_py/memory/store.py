@@ -1,11 +1,13 @@
 """One agent's memories."""
 
+import heapq
 import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, cast
 
+import numpy as np
 from pydantic import Field
 
 from ..protocol import limits
@@ -92,23 +94,18 @@ class MemoryStore:
         """Return up to `limit` memories whose relevance to `query` is at least `floor`."""
         query = limits.checked_text(query, "query", limits.TEXT_CHARS)
         asked = _Query(limit=limit, floor=floor)
-        vector = name = None
-        if embedder := self._embedder():
+        embedder = self._embedder()
+        embedded = (embedder.name, embedder.embed(query).tobytes()) if embedder else (None, None)
+        traits = self._traits(embedded)
+        if embedder and np.isnan(traits.cosine).any():
             self._embed_missing(embedder, _EMBEDDED_PER_RECALL)
-            vector, name = embedder.embed(query).tobytes(), embedder.name
-        with self._database.alone() as connection:
-            rows = connection.execute(
-                f"SELECT {_TRAITS}, {_COSINE}, length(text), instr(text, '?') > 0,"
-                " substr(text, 1, instr(text || ' ', ' '))"
-                " FROM memories WHERE agent = ?3 ORDER BY id",
-                (name, vector, self._record.number),
-            ).fetchall()
+            traits = self._traits(embedded)
+        with self._database.alone():
             terms = [word.removesuffix("'s") for word in content(query)]
             having = {
                 term: self._having(term) for term in list(dict.fromkeys(terms))[:_MOST_QUERY_WORDS]
             }
             sought = ranking.Query(query, having, self._having(*dates.time_words(query)))
-            traits = list(map(ranking.Traits._make, rows))
             scores = ranking.scores(traits, sought, asked.floor, self._config, self._moment())
             best = self._best(scores, max(asked.limit, _RIVALS))
         # A later fact takes the place and the score of the one that it replaces.
@@ -183,6 +180,17 @@ class MemoryStore:
             self._prune()
         return _memory((memory_id, *fields))
 
+    def _traits(self, embedded: tuple[str | None, bytes | None]) -> ranking.Traits:
+        with self._database.alone() as connection:
+            # The inner query sorts the ids alone, which is quicker than sorting whole rows.
+            rows = connection.execute(
+                f"SELECT {_TRAITS}, {_COSINE}, length(text), instr(text, '?') > 0,"
+                " substr(text, 1, instr(text || ' ', ' ')) FROM memories"
+                " WHERE id IN (SELECT id FROM memories WHERE agent = ?3) ORDER BY id",
+                (*embedded, self._record.number),
+            )
+            return ranking.Traits(rows.fetchall())
+
     def _twin(
         self, text: str, kind: str, embedded: tuple[str | None, bytes | None]
     ) -> Memory | None:
@@ -226,11 +234,9 @@ class MemoryStore:
                 " WHERE id IN (SELECT value FROM json_each(?)) AND importance >= ?",
                 (json.dumps(self._having(name)), _WEIGHTY),
             ).fetchall()
-            scores = {
-                traits.id: traits.importance * ranking.strength(traits, self._config, moment)
-                for traits in itertools.starmap(ranking.Traits, rows)
-            }
-            return self._best({i: s for i, s in scores.items() if s >= _WEIGHTY / 2}, limit)
+            traits = ranking.Traits(rows)
+            weights = traits.importance * ranking.strength(traits, self._config, moment)
+            return self._best(traits.by_id(weights, weights >= _WEIGHTY / 2), limit)
 
     def _having(self, *terms: str) -> list[int]:
         """Return the memories that contain any of `terms`."""
@@ -242,10 +248,11 @@ class MemoryStore:
         return [cast(int, memory_id) for (memory_id,) in rows]
 
     def _best(self, scores: Mapping[int, float], limit: int) -> list[Memory]:
-        ids = sorted(scores, key=lambda memory_id: (scores[memory_id], memory_id))[::-1][:limit]
+        ids = [i for _, i in heapq.nlargest(limit, zip(scores.values(), scores, strict=True))]
         found = self._select("AND id IN (SELECT value FROM json_each(?))", json.dumps(ids))
         by_id = {memory.id: memory for memory in found}
-        return [by_id[i].model_copy(update={"score": scores[i]}) for i in ids]
+        # Another thread may have forgotten one since it was scored.
+        return [by_id[i].model_copy(update={"score": scores[i]}) for i in ids if i in by_id]
 
     def _select(self, clause: str, *values: str | float) -> list[Memory]:
         with self._database.alone() as connection:
