@@ -24,7 +24,11 @@ from . import tavern
 
 CONTEXT = {"purse": 10}
 _KEY_SECONDS = 0.2
-_ALL_CORES = "import os, forbocai_py.cortex.runtime as r; r.default_threads = os.cpu_count; "
+_ALL_CORES = """
+import os
+from forbocai_py.cortex import runtime, threads
+runtime.default_threads, threads.spare_a_core = os.cpu_count, lambda game: None
+"""
 
 
 def file_of(model: str = DEFAULT_EMBEDDING_MODEL) -> Path:

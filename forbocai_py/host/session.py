@@ -9,6 +9,7 @@ import psutil
 
 from ..cortex.cortex import Cortex
 from ..cortex.runtime import Runtime, Settings
+from ..cortex.threads import spare_a_core
 from ..cortex.usage import Usage
 from ..memory import saves
 from ..protocol.errors import ForbocError
@@ -51,6 +52,7 @@ class Session:
 
     def __init__(self, server: Server, game: psutil.Process) -> None:
         self._server = server
+        self._game = game
         self._run = Run(game)
         self._saving = ThreadPoolExecutor(1, "forboc-saving")
         self._unstarted: ForbocError | None = ForbocError(
@@ -92,6 +94,8 @@ class Session:
         """Open the working database, and begin to load the models."""
         require_protocol(params)
         runtime = Runtime(Settings._of(params["settings"]))
+        if not runtime.settings.threads:
+            spare_a_core(self._game)
         runtime.meter.resume(Usage._of(params["usage"]))
         with self._server.working():
             self._world, database = self._open_world(params)

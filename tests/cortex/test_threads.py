@@ -1,7 +1,11 @@
 """Giving up threads on a busy machine. The clocks are moved by hand."""
 
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from forbocai_py.cortex import threads
@@ -28,3 +32,21 @@ def test_threads_follow_the_free_cores(monkeypatch, least, expected):
             seconds.ours += count
             seconds.others += wanted_by_others
     assert used == expected
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or (psutil.cpu_count(logical=False) or 1) < 2,
+    reason="Needs Linux and two cores.",
+)
+def test_a_core_is_spared_and_only_by_the_threads_of_the_core():
+    before, count = os.sched_getaffinity(0), threads.default_threads()
+
+    def serve():
+        threads.spare_a_core(psutil.Process())
+        with ThreadPoolExecutor(1) as started_later:
+            return started_later.submit(os.sched_getaffinity, 0).result(), threads.default_threads()
+
+    with ThreadPoolExecutor(1) as request_thread:
+        kept, later_count = request_thread.submit(serve).result()
+    assert (kept < before, len(kept) >= count, later_count) == (True, True, count)
+    assert os.sched_getaffinity(0) == before
