@@ -28,6 +28,9 @@ from .protocol.messages import (
     Thought,
     Verdict,
 )
+from .soul.bearer import inspect_soul
+from .soul.ipfs import Ipfs
+from .soul.terms import SoulPolicy, SoulReport
 from .world import World
 
 __all__ = [
@@ -41,6 +44,7 @@ __all__ = [
     "Directive",
     "Feeling",
     "ForbocError",
+    "Ipfs",
     "Law",
     "Lore",
     "Memory",
@@ -52,8 +56,11 @@ __all__ = [
     "Rule",
     "Safety",
     "ScriptedModel",
+    "SoulPolicy",
+    "SoulReport",
     "Suggestion",
     "Thought",
     "Verdict",
     "World",
+    "inspect_soul",
 ]

@@ -25,6 +25,10 @@ from .protocol.definitions import (
 )
 from .protocol.errors import ForbocError, cancelled, closed
 from .protocol.messages import Observation, Response, Suggestion, Thought
+from .soul.adoption import Adoption
+from .soul.arrival import Arrival, OnProgress, Source
+from .soul.bearer import SoulBearer
+from .soul.terms import SoulPolicy
 from .turn.cue import Cue
 from .turn.decision import Decision
 from .turn.foresight import anticipate
@@ -50,7 +54,7 @@ Event = Literal[
 ]
 
 
-class Agent:
+class Agent(SoulBearer):
     """A character. Make one with `Agent.create`. Any thread may call it, and so may a callback."""
 
     def __init__(self, mind: Mind, world: World, cortex: Cortex) -> None:
@@ -150,6 +154,39 @@ class Agent:
             safety=safety,
             locale=locale,
         )
+
+    @classmethod
+    def from_soul(
+        cls,
+        source: Source,
+        cortex: Cortex | None = None,
+        *,
+        policy: SoulPolicy | None = None,
+        on_progress: OnProgress | None = None,
+        **definitions: Any,
+    ) -> Self:
+        """Make an agent of a Soul: a dictionary, a path or a CID. See its `soul_report`.
+
+        `definitions` are those of `create`, such as `actions` and `world`. The `id` is by default
+        the Soul's. An agent that the world already holds is replaced only if `id` names it.
+        """
+        adoption = Adoption(Arrival(source, SoulPolicy._of(policy or {})), merging=False)
+        world = definitions.pop("world", None) or World()
+        named = definitions.pop("id", None)
+        agent_id = named or adoption.arrival.soul.id
+        if (known := agent_id in world._stored_ids()) and not named:
+            cause = f"This world already has an agent '{agent_id}'."
+            raise ForbocError("duplicate_agent_id", cause, "Pass an id, or use merge_soul.")
+        agent = cls.create(cortex, id=agent_id, world=world, **definitions)
+        try:
+            agent._adopt(adoption, False, on_progress)
+        except BaseException:
+            agent.close()
+            if not known:
+                world.delete_agent(agent_id)
+            raise
+        agent._mind.prepare()
+        return agent
 
     @property
     def id(self) -> str:

@@ -3,6 +3,7 @@
 import io
 import os
 import time
+from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from typing import Annotated, Self
@@ -93,7 +94,22 @@ class World:
     def __exit__(self, *_details: object) -> None:
         self.close()
 
-    def _join(self, spec: AgentSpec, bridge: Bridge, runtime: Runtime) -> Mind:
+    @property
+    def _is_real(self) -> bool:
+        """Whether the time is the real one, and not a game's."""
+        return self._game_time is None
+
+    def _stored_ids(self) -> list[str]:
+        with self._database.alone() as connection:
+            return [str(row[0]) for row in connection.execute("SELECT id FROM agents ORDER BY id")]
+
+    def _join(
+        self,
+        spec: AgentSpec,
+        bridge: Bridge,
+        runtime: Runtime,
+        on_birth: Callable[[Mind], None] | None = None,
+    ) -> Mind:
         with self._database.alone():
             if spec.id in self._minds:
                 raise ForbocError(
@@ -104,6 +120,7 @@ class World:
             mind = Mind(
                 spec, bridge, runtime, self._database, lambda: (self.game_time, self._day_length)
             )
+            mind.on_birth = on_birth
             mind.enter()
             self._minds[spec.id] = mind
             return mind

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+from kubo import running
 
 from forbocai_py.cortex import llama
 from forbocai_py.cortex.cortex import Cortex
@@ -37,6 +38,12 @@ def cortex():
 @pytest.fixture(scope="session")
 def embedder(cortex):
     return cortex._runtime.embedder
+
+
+@pytest.fixture(scope="session")
+def kubo(tmp_path_factory):
+    with running(tmp_path_factory.mktemp("kubo")) as node:
+        yield node
 
 
 @pytest.fixture(scope="session")

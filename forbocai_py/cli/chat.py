@@ -45,7 +45,7 @@ def chat(
             _resume(world, save)
         with _cortex(None if legacy else model, timeout_ms) as cortex:
             agent = Agent.create(cortex=cortex, persona=character, id="chat", world=world)
-            speaker = _Speaker(agent, name or "NPC", thoughts)
+            speaker = _Speaker(agent, agent._mind.spec.persona.display_name or "NPC", thoughts)
             try:
                 for line in _lines():
                     speaker.answer(line)

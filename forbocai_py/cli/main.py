@@ -6,6 +6,7 @@ import sys
 import typer
 
 from ..protocol.errors import ForbocError
+from . import souls
 from .chat import chat
 from .check import check
 from .doctor import doctor
@@ -24,6 +25,7 @@ app = typer.Typer(
 for _command in (chat, check, install, models, doctor):
     app.command()(_command)
 app.command("eval")(evaluate)
+app.add_typer(souls.app, name="soul")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The public Cortex: one set of local models that all agents share."""
 
 import logging
+import os
 import weakref
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
@@ -48,12 +49,14 @@ class Cortex:
         token_limit: int | None = None,
         languages: Iterable[str] = ("en",),
         on_progress: OnProgress | None = None,
+        adapter_folder: str | os.PathLike[str] = "",
     ) -> Self:
         """Load `model`, downloading it first if it is not cached.
 
         It is a catalogue name, a GGUF path, a hub name, a `ScriptedModel`, or None for Legacy
         Rules mode. Agents whose locale is not among its `languages` say only written lines. A
         failed load raises a `ForbocError`. If `gpu_layers` cannot be used, the reason is logged.
+        A Soul's LoRA adapter is applied only if it is in `adapter_folder`.
         """
         settings = Settings(
             threads=threads,
@@ -64,6 +67,7 @@ class Cortex:
             deadline_ms=deadline_ms,
             token_limit=token_limit,
             languages=languages,
+            adapter_folder=os.fspath(adapter_folder),
         )
         cortex = cls(runtime := Runtime(settings))
         # The generation thread keeps the model alive, so it is stopped with its owner.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 
@@ -89,6 +90,12 @@ class Engine(Protocol):
 
     def load(self, slot: int, state: bytes) -> bool:
         """Put a saved sequence in an empty slot, and say whether that worked."""
+
+    def load_adapter(self, path: Path) -> None:
+        """Get a LoRA adapter ready, or raise why it does not fit. Any thread may call this."""
+
+    def use_adapter(self, path: Path | None) -> None:
+        """Run the next batches with an adapter that is ready, or with none."""
 
     def read(self, readings: Sequence[Reading]) -> None:
         """Run one batch."""

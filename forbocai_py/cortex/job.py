@@ -12,6 +12,7 @@ from pydantic import Field
 
 from ..protocol.base import Model
 from ..protocol.errors import ForbocError
+from .adapters import Adapter
 from .engine import Sampler
 
 IDLE_RANK = 9
@@ -57,6 +58,7 @@ class Client:
     agent: str
     sequence: str
     stopwatch: Stopwatch
+    adapter: Adapter | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ class Reply:
 class Job:
     """Tokens to read and, unless the job only warms the cache, a reply to generate.
 
-    If the tokens begin with `persona`, that part is worth keeping on disk.
+    If the tokens begin with `persona`, that part is worth keeping on disk, unless an adapter
+    changes what the model makes of it.
     """
 
     def __init__(
@@ -86,7 +89,8 @@ class Job:
     ) -> None:
         self.client = client
         self.tokens = list(tokens)
-        self.persona = list(persona) if tokens[: len(persona)] == list(persona) else []
+        shared = not client.adapter and tokens[: len(persona)] == list(persona)
+        self.persona = list(persona) if shared else []
         self.rank = rank
         self.reply = reply
         self.generated = 0

@@ -1,14 +1,19 @@
 """A loaded language model, as the turn and `Cortex.complete` use it."""
 
+import logging
+import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from ..protocol.errors import ForbocError
+from ..protocol.errors import ForbocError, closed
 from ..protocol.messages import PRIORITY_RANK, Priority
+from .adapters import Adapter
 from .engine import Engine, Message, Prompt, Sampling
 from .job import IDLE_RANK, Client, Job, Reply, Stopwatch, Timeouts
 from .scheduler import Scheduler
 from .usage import Meter
 
+_log = logging.getLogger(__name__)
 _CALIBRATION = "The quick brown fox jumps over the lazy dog. " * 2
 
 
@@ -19,6 +24,9 @@ class LanguageModel:
         self.engine = engine
         self.scheduler = Scheduler(engine, meter)
         self._meter = meter
+        self._tried: dict[Adapter, ForbocError | None] = {}
+        self._adapting = threading.Lock()
+        self._closed = False
         # Measures the reading speed, which sizes the first turn's prompt.
         prompt = engine.encode([Message("user", _CALIBRATION)], None)
         list(self.warm(Client("", "", Stopwatch()), prompt.tokens[:16], (), soon=False).chunks())
@@ -27,7 +35,9 @@ class LanguageModel:
     def warm(self, client: Client, tokens: list[int], persona: Sequence[int], *, soon: bool) -> Job:
         """Read the start of a prompt while no reply is waiting. One wanted `soon` goes first."""
         tokens = tokens[: self.engine.context_tokens]
-        return self.scheduler.submit(Job(client, tokens, IDLE_RANK - soon, None, persona))
+        return self.scheduler.submit(
+            Job(self._served(client), tokens, IDLE_RANK - soon, None, persona)
+        )
 
     def generate(
         self,
@@ -54,7 +64,7 @@ class LanguageModel:
             repeatable=sampling.seed is not None or sampling.temperature == 0,
             enough=enough,
         )
-        job = Job(client, prompt.tokens, PRIORITY_RANK[priority], reply, persona)
+        job = Job(self._served(client), prompt.tokens, PRIORITY_RANK[priority], reply, persona)
         try:
             self._meter.check()
         except ForbocError as error:
@@ -63,7 +73,34 @@ class LanguageModel:
         self._meter.add(client.agent, calls=1)
         return self.scheduler.submit(job)
 
+    def try_adapter(self, adapter: Adapter) -> None:
+        """Get `adapter` ready, or raise why this model cannot use it."""
+        with self._adapting:
+            if self._closed:
+                raise closed()
+            if adapter not in self._tried:
+                try:
+                    adapter.require_base(self.engine.name)
+                    self.engine.load_adapter(adapter.path)
+                    self._tried[adapter] = None
+                except ForbocError as error:
+                    _log.warning("%s", error.message)
+                    self._tried[adapter] = error
+            if problem := self._tried[adapter]:
+                raise problem.with_traceback(None)
+
     def close(self) -> None:
         """End every job and free the model."""
         self.scheduler.close()
-        self.engine.close()
+        with self._adapting:
+            self._closed = True
+            self.engine.close()
+
+    def _served(self, client: Client) -> Client:
+        """Return `client`, without its adapter if that cannot be used."""
+        try:
+            if client.adapter:
+                self.try_adapter(client.adapter)
+        except ForbocError:
+            return replace(client, adapter=None)
+        return client

@@ -134,6 +134,12 @@ class LlamaEngine:
         data, context = ctypes.cast(state, ctypes.POINTER(ctypes.c_uint8)), self._native.context  # type: ignore[arg-type]
         return bool(self._llama.llama_state_seq_set_data(context, data, len(state), slot))
 
+    def load_adapter(self, path: Path) -> None:
+        self._native.load_adapter(path)
+
+    def use_adapter(self, path: Path | None) -> None:
+        self._native.use_adapter(path)
+
     def read(self, readings: Sequence[Reading]) -> None:
         rows: list[tuple[int, int, int, bool]] = []
         for slot, position, tokens, last in sorted(readings):

@@ -15,6 +15,7 @@ from typing import Any
 
 from ..protocol.errors import ForbocError, closed, file_errors, runtime_missing
 from . import machine
+from .adapters import unusable
 from .threads import default_threads
 
 _log = logging.getLogger(__name__)
@@ -123,6 +124,8 @@ class NativeModel:
         params.load_mode = llama.LLAMA_LOAD_MODE_NONE
         _complaints.clear()
         self.context = self._batch = None
+        self._adapters: dict[Path, int] = {}
+        self._adapter: Path | None = None
         with _interrupt_afterwards(self.close):
             self.model = llama.llama_model_load_from_file(os.fsencode(path), params)
         if not self.model:
@@ -152,6 +155,27 @@ class NativeModel:
             self.vocab, data, len(data), tokens, len(tokens), add_ends, False
         )
         return list(tokens[:count])
+
+    def load_adapter(self, path: Path) -> None:
+        """Load a LoRA adapter, which is freed with the model. llama.cpp checks its shapes."""
+        if path not in self._adapters:
+            with file_errors(path):
+                machine.require_memory(path.stat().st_size + _WORKING_MEMORY, path.name)
+            _complaints.clear()
+            with _interrupt_afterwards():
+                adapter = self.llama.llama_adapter_lora_init(self.model, os.fsencode(path))
+            if not adapter:
+                raise unusable(f"{path.name} does not fit this model ({'; '.join(_complaints)}).")
+            self._adapters[path] = adapter
+
+    def use_adapter(self, path: Path | None) -> None:
+        """Have the context run with a loaded adapter, or with none."""
+        if path != self._adapter:
+            chosen = [self._adapters[path]] if path else []
+            adapters = (self.llama.llama_adapter_lora_p_ctypes * 1)(*chosen)
+            scales = (ctypes.c_float * 1)(1.0)
+            self.llama.llama_set_adapters_lora(self.context, adapters, len(chosen), scales)
+            self._adapter = path
 
     def decode(self, rows: Iterable[tuple[int, int, int, bool]]) -> None:
         """Run one batch of (token, sequence, position, wants output) rows."""

@@ -32,6 +32,7 @@ class Settings(Timeouts):
     context_tokens: Annotated[int, Field(ge=256, le=131_072)] = 1024
     cache_mb: Annotated[int, Field(ge=1)] = 400
     gpu_layers: Annotated[int, Field(ge=0, le=999)] = 0
+    adapter_folder: str = ""
     token_limit: Annotated[int, Field(ge=0)] | None = None
 
 

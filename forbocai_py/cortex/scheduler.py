@@ -136,7 +136,10 @@ class Scheduler:
             while not self._closed:
                 self._sweep()
                 if places := {job: self._place(job) for job in self._ready()}:
-                    ready = sorted(places, key=places.__getitem__)[: self._engine.slots]
+                    queue = sorted(places, key=places.__getitem__)
+                    # An adapter applies to a whole batch.
+                    ready = [job for job in queue if job.client.adapter == queue[0].client.adapter]
+                    del ready[self._engine.slots :]
                     speakers = list(filter(self.slots.speaking, ready))
                     most_urgent = (job for job in ready if places[job][0] == places[ready[0]][0])
                     return speakers + [job for job in most_urgent if job not in speakers][:1]
@@ -157,6 +160,8 @@ class Scheduler:
                 job.finish()
         if not plan:
             return
+        adapter = jobs[0].client.adapter
+        self._engine.use_adapter(adapter.path if adapter else None)
         began = time.monotonic()
         self._engine.read([reading for _, _, reading in plan])
         self._note_speed(sum(len(r.tokens) for _, _, r in plan), time.monotonic() - began)

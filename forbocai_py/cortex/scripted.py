@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from ..protocol.errors import ForbocError, file_errors
+from .adapters import unusable
 from .engine import Message, Prompt, Reading, Sampler, Sampling
 
 _MOST_FILE_BYTES = 1 << 20
@@ -82,6 +83,12 @@ class ScriptedModel:
     def load(self, slot: int, state: bytes) -> bool:
         self._sequences[slot] = list(state)
         return True
+
+    def load_adapter(self, path: Path) -> None:
+        raise unusable("A scripted model takes no adapter.")
+
+    def use_adapter(self, path: Path | None) -> None:
+        """None is ever ready."""
 
     def read(self, readings: Sequence[Reading]) -> None:
         time.sleep(self.delay_ms / 1000)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .adapters import Adapter
 from .engine import Engine, shared_prefix
 from .job import REPEATABLE_BATCH, Job
 from .personas import PersonaCache
@@ -19,6 +20,7 @@ class Slot:
     job: Job | None = None
     tokens: list[int] = field(default_factory=list)
     used_at: float = 0.0
+    adapter: Adapter | None = None
 
 
 class Slots:
@@ -82,6 +84,11 @@ class Slots:
 
     def _reuse(self, slot: Slot, job: Job) -> None:
         engine = self._engine
+        if slot.adapter != job.client.adapter:
+            slot.adapter, slot.tokens = (
+                job.client.adapter,
+                slot.tokens[: engine.keep(slot.index, 0)],
+            )
         if self._better_on_disk(slot.tokens, job.persona) and (
             state := self._personas.get(job.persona)
         ):

@@ -19,9 +19,11 @@ from ..turn.mind import Mind, commit
 from ..turn.override import Override, override
 from ..turn.turn import Overruled, Stale, Turn
 from ..world import World
-from .definitions import bridge_from, define
+from .definitions import bridge_from, define, standing
 from .rpc import Later, Params, Server
 from .stage import RemoteStage
+
+_EMBEDDED_AT_ONCE = 500
 
 
 def _context(params: Params) -> dict[str, Any]:
@@ -65,8 +67,7 @@ class Agents:
             mind.watcher = lambda news: self._server.notify("trace", **news)
         mind.hold(bool(params.get("held")))
         self._prepare(mind)
-        return {
-            "state": mind.record.state,
+        return standing(mind) | {
             "faults": [{"code": fault.code, "message": fault.message} for fault in found],
         }
 
@@ -234,7 +235,13 @@ class Agents:
             pending[0].ticket.stop(error)
 
     def _prepare(self, mind: Mind) -> None:
-        self._in_background(self._idle, mind, mind.prepare)
+        def work() -> None:
+            mind.prepare()
+            # A starting Soul may have come with another model's vectors, or with none.
+            if mind.on_birth and (embedder := self._runtime.embedder):
+                mind.memory._embed_missing(embedder, _EMBEDDED_AT_ONCE)
+
+        self._in_background(self._idle, mind, work)
 
     def _in_background(
         self, threads: ThreadPoolExecutor, mind: Mind, work: Callable[[], None]

@@ -1,14 +1,21 @@
 """Turn what a node sends into an agent of a World."""
 
 import base64
+import logging
+from pathlib import Path
 
 from ..cortex.runtime import Runtime
 from ..logic.bridge import Bridge
 from ..protocol.definitions import AgentSpec, Lore, Rule
 from ..protocol.errors import ForbocError
+from ..soul.adoption import Adoption
+from ..soul.arrival import Arrival
+from ..soul.terms import SoulPolicy
 from ..turn.mind import Mind, faults
 from ..world import World
 from .rpc import Params
+
+_log = logging.getLogger(__name__)
 
 
 def bridge_from(fields: Params) -> tuple[Bridge, list[ForbocError]]:
@@ -45,9 +52,28 @@ def define(world: World, runtime: Runtime, params: Params) -> tuple[Mind, list[F
         except ForbocError as mistake:
             mistakes.append(mistake)
     spec = AgentSpec._of({"id": params["agent"], **params["spec"], "lore": shelf})
+
+    def begin(mind: Mind) -> None:
+        try:
+            with mind.record.database.transaction():
+                arrival = Arrival(Path(params["soul"]), SoulPolicy())
+                Adoption(arrival, merging=False).begin(mind, real=world._is_real)
+        except ForbocError as mistake:
+            _log.warning("%s", mistake.message)
+            mistakes.append(mistake)
+
+    on_birth = begin if params.get("soul") else None
     if mind := world._minds.get(spec.id):
         mind.define(spec, bridge)
+        mind.on_birth = on_birth
         mind.enter()
     else:
-        mind = world._join(spec, bridge, runtime)
+        mind = world._join(spec, bridge, runtime, on_birth)
     return mind, [*faults(spec), *mistakes]
+
+
+def standing(mind: Mind) -> Params:
+    """Return what a node mirrors: the state, and the persona if that is from a Soul."""
+    persona = mind.record.heritage.persona
+    fields = persona and persona.model_dump(exclude={"phrases", "starting_memories"})
+    return {"state": mind.record.state, "persona": fields or {}}

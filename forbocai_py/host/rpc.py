@@ -13,7 +13,7 @@ from ..protocol import limits
 from ..protocol.errors import ForbocError, internal_error
 
 # wire.gd has the same number. Raise both when a change needs the other side to know of it.
-PROTOCOL = 3
+PROTOCOL = 4
 _log = logging.getLogger(__name__)
 _APPLICATION_ERROR = -32000
 _PULSE_SECONDS = 2.0

@@ -15,15 +15,18 @@ from ..memory import saves
 from ..protocol.errors import ForbocError
 from ..world import World
 from .agents import Agents
+from .definitions import standing
 from .loader import Loader
 from .rpc import Later, Methods, Params, Server, require_protocol
 from .runs import Run
+from .souls import Souls
 
 _AGENT_METHODS = (
     *("attach", "detach", "hold", "anticipate", "set_state", "remember", "recall"),
     *("suggestions", "validate", "turn", "commit", "settle", "cancel", "override"),
     *("state", "memories", "revise", "forget", "rumour"),
 )
+_SOUL_METHODS = ("export_soul", "inspect_soul", "read_soul", "take_soul")
 _OWN_METHODS = (
     *("ping", "list_models", "complete", "limit", "switch_model"),
     *("new_game", "save", "load", "delete"),
@@ -48,6 +51,7 @@ class Session:
     _world: World
     _cortex: Cortex
     _agents: Agents
+    _souls: Souls
     _loader: Loader
 
     def __init__(self, server: Server, game: psutil.Process) -> None:
@@ -70,11 +74,13 @@ class Session:
                     # On a full disk the clock still moves, and the call's own write reports it.
                     with suppress(ForbocError):
                         self._world.game_time = params["now"]
-                return getattr(self if name in _OWN_METHODS else self._agents, name)(params)
+                owner = self._souls if name in _SOUL_METHODS else self._agents
+                return getattr(self if name in _OWN_METHODS else owner, name)(params)
 
             return call
 
-        return {"start": self.start} | {n: started(n) for n in (*_OWN_METHODS, *_AGENT_METHODS)}
+        names = (*_OWN_METHODS, *_AGENT_METHODS, *_SOUL_METHODS)
+        return {"start": self.start} | {name: started(name) for name in names}
 
     def close(self) -> None:
         """Finish the saves that were begun, and close the database."""
@@ -101,6 +107,7 @@ class Session:
             self._world, database = self._open_world(params)
         self._cortex = Cortex(runtime)
         self._agents = Agents(self._server, self._world, runtime, traced=params["traced"])
+        self._souls = Souls(self._server, self._world, runtime, self._agents._mind)
         self._unstarted = None
         self._loader = Loader(self._server, runtime, params["fetching"], self._agents.prepare_all)
         self._loader.start(params["model"], params["embeddingModel"])
@@ -160,7 +167,7 @@ class Session:
     def delete(self, params: Params) -> object:
         self._world.delete_agent(params["agent"])
         mind = self._world._minds.get(params["agent"])
-        return {"states": {mind.spec.id: mind.record.state} if mind else {}}
+        return {"agents": {mind.spec.id: standing(mind)} if mind else {}}
 
     def _clock(self) -> float:
         """A game's clock starts at zero."""
@@ -173,8 +180,8 @@ class Session:
             self._saving.submit(lambda: None).result()
             replace()
         self._agents.prepare_all()
-        states = {agent_id: mind.record.state for agent_id, mind in self._world._minds.items()}
-        return {"states": states, "gameTime": self._clock()}
+        agents = {agent_id: standing(mind) for agent_id, mind in self._world._minds.items()}
+        return {"agents": agents, "gameTime": self._clock()}
 
     def _open_world(self, params: Params) -> tuple[World, str]:
         """If the disk cannot be used, the game goes on with a world that is not kept."""

@@ -13,11 +13,18 @@ _SLIGHT = frozenset({"a", "an", "the", "just", "very", "really", "that", "some",
 _TELLING = re.compile(r"\d|n't$|^(?:no|not|never|nobody|nothing|none|again)$")
 
 
+def gist(text: str) -> tuple[str, ...]:
+    """Return what two texts share if they differ only in case, marks and slight words."""
+    return tuple(_weighty_words(text)) or (text,)
+
+
+def _weighty_words(text: str) -> list[str]:
+    return [word for word in words.words(text) if word not in _SLIGHT]
+
+
 def repeats(first: str, second: str, cosine: float) -> bool:
     """Whether the texts differ only in slight words, or in one more that changes little."""
-    short, long = sorted(
-        ([w for w in words.words(t) if w not in _SLIGHT] for t in (first, second)), key=len
-    )
+    short, long = sorted(map(_weighty_words, (first, second)), key=len)
     if short == long:
         return bool(short) or first == second
     if cosine < REPEATS or len(long) != len(short) + 1:

@@ -47,6 +47,10 @@ MIGRATIONS = [
     CREATE TABLE applied (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE);
     """,
     "ALTER TABLE memories ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0",
+    """
+    ALTER TABLE agents ADD COLUMN heritage TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE memories ADD COLUMN carried TEXT NOT NULL DEFAULT '{}';
+    """,
 ]
 
 
@@ -54,7 +58,9 @@ MIGRATIONS = [
 JSON_COLUMNS = [
     ("agents", "state", "object"),
     ("agents", "directives", "array"),
+    ("agents", "heritage", "object"),
     ("memories", "metadata", "object"),
+    ("memories", "carried", "object"),
 ]
 
 

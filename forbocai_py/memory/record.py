@@ -1,9 +1,10 @@
-"""An agent's row in the database: its state and its standing Directives."""
+"""An agent's row in the database: its state, its standing Directives and its Heritage."""
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
+from ..protocol.definitions import Heritage
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Directive
 from .database import Database
@@ -52,6 +53,15 @@ class Record:
     @directives.setter
     def directives(self, directives: Sequence[Directive]) -> None:
         self._write("directives", [directive.to_dict() for directive in directives])
+
+    @property
+    def heritage(self) -> Heritage:
+        """What the agent has from Souls."""
+        return Heritage._of(json.loads(self._read("heritage")))
+
+    @heritage.setter
+    def heritage(self, heritage: Heritage) -> None:
+        self._write("heritage", heritage.to_dict())
 
     def _read(self, column: str) -> Any:
         with self.database.alone() as connection:

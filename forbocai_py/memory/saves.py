@@ -1,9 +1,7 @@
 """Slots and snapshots: a copy of the whole database inside a zip, whose checksum finds damage."""
 
-import os
 import shutil
 import tempfile
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,6 +12,7 @@ from typing import IO
 import apsw
 
 from ..protocol.errors import ForbocError, file_errors
+from ..protocol.files import replacing
 from . import migrations
 from .database import connect, copy, sqlite_errors
 
@@ -43,19 +42,8 @@ def write(moment: apsw.Connection, file: IO[bytes]) -> None:
 
 def write_slot(moment: apsw.Connection, path: Path) -> None:
     """Write a snapshot to `path`. An earlier file there stays whole until the new one is."""
-    if not path.name or "\0" in str(path):
-        raise ForbocError("file_error", f"{str(path)!r} cannot name a file.", "Check the path.")
-    with file_errors(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            with partial.open("wb") as file:
-                write(moment, file)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+    with replacing(path) as file:
+        write(moment, file)
 
 
 @contextmanager

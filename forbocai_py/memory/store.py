@@ -21,6 +21,8 @@ from . import dates, likeness, ranking
 from .events import describe
 from .record import Record
 
+# The key, in the metadata of a merged memory, that says which Soul it came from.
+ORIGIN = "soulOrigin"
 _MOST_QUERY_WORDS = 32
 # Memories stored with no embedding model, or with another one, are embedded a few at a time.
 _EMBEDDED_PER_RECALL = 8
@@ -142,7 +144,7 @@ class MemoryStore:
                         text, old.type, importance, old.timestamp, old.metadata, pinned
                     )
                 checked = limits.checked_text(text, "memory", limits.TEXT_CHARS)
-                kept = {key: old.metadata[key] for key in ("secrets",) if key in old.metadata}
+                kept = {k: v for k, v in old.metadata.items() if k in ("secrets", ORIGIN)}
                 return self._add(checked, old.type, importance, old.timestamp, kept, pinned)
         raise ForbocError("invalid_input", "The agent no longer has that memory.", "Search again.")
 
@@ -222,8 +224,9 @@ class MemoryStore:
             )
 
     def _latest(self, kind: str, count: int) -> list[Memory]:
-        """Return the last `count` memories of one type, oldest first."""
-        return self._select("AND type = ? ORDER BY id DESC LIMIT ?", kind, count)[::-1]
+        """Return the last `count` memories of one type that were not merged in, oldest first."""
+        own = f"AND type = ? AND metadata ->> '{ORIGIN}' IS NULL ORDER BY id DESC LIMIT ?"
+        return self._select(own, kind, count)[::-1]
 
     def _weightiest(self, name: str, limit: int) -> list[Memory]:
         """Return the most important memories that mention `name`, whatever is being said."""

@@ -233,3 +233,32 @@ class AgentSpec(_Definition):
     locale: Name = "en"
     memory: MemoryConfig = MemoryConfig()
     persistent: bool = True
+
+
+class Heritage(Model):
+    """What an agent has from Souls, besides state and memories. It is saved with the agent.
+
+    `room` is how many memories they have left it with, `carried` the fields that go on to its next
+    export, and `merged` a mark for each value that was merged into its state.
+    """
+
+    persona: Persona | None = None
+    memory: MemoryConfig | None = None
+    room: int = 0
+    carried: dict[str, Any] = {}
+    merged: list[str] = []
+
+    def upon(self, spec: AgentSpec) -> AgentSpec:
+        """Return `spec` with this persona, and with a memory that prunes nothing that came."""
+        memory = spec.memory
+        if self.memory and not memory.model_fields_set:
+            most = min(self.memory.max_memories, limits.SOUL_MEMORIES)
+            memory = self.memory.model_copy(update={"max_memories": most})
+        if self.room > memory.max_memories:
+            memory = memory.model_copy(update={"max_memories": self.room})
+        persona = spec.persona
+        if self.persona:
+            persona = self.persona.model_copy(update={"phrases": persona.phrases})
+        if (persona, memory) == (spec.persona, spec.memory):
+            return spec
+        return spec.model_copy(update={"persona": persona, "memory": memory})

@@ -16,6 +16,7 @@ from ..protocol.messages import Memory
 from .exchanges import Exchange
 
 RECALLED = 3
+SECRETS = "secrets"
 _SEARCHED = 8
 _TELLING = 0.22
 # The rest of a longer text is embedded as its words are asked about.
@@ -91,7 +92,7 @@ class Knowledge:
 
 def secrets_of(memory: Memory) -> list[str]:
     """Return the conditions under which `memory` may be used."""
-    listed = memory.metadata.get("secrets")
+    listed = memory.metadata.get(SECRETS)
     return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
 
 

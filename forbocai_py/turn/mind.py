@@ -2,8 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from ..cortex import adapters
 from ..cortex.job import Client, Stopwatch
 from ..cortex.runtime import Runtime
 from ..logic import effects, feelings
@@ -39,6 +42,8 @@ class Mind:
     def __init__(
         self, spec: AgentSpec, bridge: Bridge, runtime: Runtime, database: Database, clock: Clock
     ) -> None:
+        # Is called when the agent starts a new game.
+        self.on_birth: Callable[[Mind], None] | None = None
         self.runtime = runtime
         self.record = Record(database, spec.id)
         self.client = Client(spec.id, f"{spec.id}@{id(self)}", Stopwatch())
@@ -61,7 +66,11 @@ class Mind:
             raise ForbocError(
                 "invalid_definition", f"Two actions have the type {twice}.", "Rename or merge them."
             )
-        self.spec, self.bridge = spec, bridge
+        self.authored, self.bridge = spec, bridge
+        self._become(spec)
+
+    def _become(self, spec: AgentSpec) -> None:
+        self.spec = spec
         self.memory = MemoryStore(
             self.record, spec.memory, lambda: self.runtime.embedder, self.moment
         )
@@ -74,7 +83,23 @@ class Mind:
         self.voice.forget()
         with self.record.database.transaction():
             if self.record.create(checked_state(self.spec.initial_state), self.spec.persistent):
-                self.learn(self.spec.persona.starting_memories)
+                self.inherit()
+                if self.on_birth:
+                    self.on_birth(self)
+                self.learn(self.authored.persona.starting_memories)
+            self.inherit()
+
+    def inherit(self) -> None:
+        """Put what the agent has from Souls upon its definitions."""
+        heritage, adapter = self.record.heritage, None
+        if name := heritage.carried.get("baseModelWeights"):
+            # The import has told the game why, if there is none.
+            with suppress(ForbocError):
+                folder = self.runtime.settings.adapter_folder
+                adapter = adapters.find(folder, name, heritage.carried.get("baseModel"))
+        if (spec := heritage.upon(self.authored)) != self.spec or adapter != self.client.adapter:
+            self.client = replace(self.client, adapter=adapter)
+            self._become(spec)
 
     def learn(self, texts: Sequence[str]) -> None:
         """Store what the persona knows from the start."""

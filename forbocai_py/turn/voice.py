@@ -158,7 +158,7 @@ class Voice:
             readable, backlog = scheduler.reading_speed * seconds, scheduler.backlog(sequence, rank)
             budget = Budget(*(readable * share - backlog for share in _READING_SHARES))
             sampling = self._sampling(scene, plan, history)
-        cached = scheduler.slots.cached(sequence, writer.persona)
+        cached = scheduler.slots.cached(sequence, () if self._client.adapter else writer.persona)
         fitted = writer.fit(history, scene, cached, budget)
         if fitted.unread > budget.most and (plan.written or plan.fact) and plan.plain:
             return None

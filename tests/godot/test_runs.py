@@ -88,6 +88,12 @@ def test_the_scripted_visit_passes_on_the_smallest_model(demo, cortex):
     assert "ERROR" not in output, output
 
 
+def test_the_companion_remembers_the_town_in_the_forest_and_the_forest_in_the_town(demo, cortex):
+    options = ["--model=smollm2-135m", "--timeout-ms=60000"]
+    output = demo.run("res://demo_project/visit/journey.tscn", "--", *options)
+    assert ("6 turns, 0 failures" in output, "ERROR" in output) == (True, False), output
+
+
 def test_the_scripted_visit_exits_with_an_error_when_it_cannot_be_played(demo):
     with demo.start("res://demo_project/visit/visit.tscn", "--", "--model=nowhere.gguf") as game:
         output = game.communicate(timeout=120)[0]

@@ -7,6 +7,10 @@ import zipfile
 import pytest
 from bundling.targets import LINUX
 from exporting import Play
+from kubo import TOKEN
+
+from forbocai_py import Agent, Ipfs
+from forbocai_py.soul.signing import make_key
 
 
 def test_a_release_holds_the_runtime_models_and_licences_and_no_editor_code(exported):
@@ -42,6 +46,30 @@ def test_a_model_file_of_the_project_s_own_is_shipped(own_project, sandbox, home
     assert own_project.export(tmp_path / "out", download=True).returncode == 0
     found = Play(sandbox(tmp_path / "out", home), home, "Hello").result()
     assert (found["replies"][0][1], found["child"]) == ("Halt!", False)
+
+
+def test_a_starting_soul_ships_a_key_does_not_and_ipfs_is_reached(
+    own_project, sandbox, home, kubo, tmp_path
+):
+    folder, agent = own_project.folder, Agent.create()
+    agent.memory.store("My name was Odo")
+    agent.export_soul(folder / "start.soul")
+    scene = (folder / "main.tscn").read_text()
+    (folder / "main.tscn").write_text(
+        scene.replace("sample_l", 'starting_soul = "res://start.soul"\nsample_l')
+    )
+    make_key(key := tmp_path / "key.json")
+    shutil.copy(key, folder / "studio.json")
+    (folder / "level.json").write_text(level := json.dumps(list(range(64))))
+    agent.memory.store("My name is Jory")
+    cid = agent.publish_soul(Ipfs(api=kubo.api, token=TOKEN), sign=key)
+    own_project.configure(f'model=""\nsouls/ipfs_gateway="{kubo.gateway}"')
+    assert "studio.json is a private key" in own_project.export(tmp_path / "out").stdout
+    packed = (tmp_path / "out/game.pck").read_bytes()
+    assert (key.read_bytes() in packed, level.encode() in packed) == (False, True)
+    found = Play(sandbox(tmp_path / "out", home, network=True), home, f"SOUL {cid}").result()
+    assert found["replies"] == [["valid", 1, ""]]
+    assert sorted(found["memories"]) == ["My name is Jory", "My name was Odo"]
 
 
 @pytest.mark.parametrize(

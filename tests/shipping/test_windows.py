@@ -18,7 +18,7 @@ from forbocai_py.cortex.library import cached_file
 
 # Those that use files, threads, pipes or native code.
 CORE_TESTS = ["cards/test_files.py", "cortex", "memory", "turn/test_life.py", "turn/test_pipe.py"]
-CORE_TESTS += ["turn/test_studio.py", "turn/test_world.py"]
+CORE_TESTS += ["turn/test_studio.py", "turn/test_world.py", "soul/test_signing.py"]
 # What every Windows 10 has. The C runtime is not among them.
 SYSTEM = re.compile(
     r"(advapi32|bcrypt|bcryptprimitives|crypt32|gdi32|iphlpapi|kernel32|msvcrt|ntdll|ole32|oleaut32"

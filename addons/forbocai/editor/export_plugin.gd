@@ -13,10 +13,12 @@ const NO_RUNTIME := (
 	"ForbocAI does not run on this platform. The game will, with each agent giving its fallback"
 	+ " lines and taking no actions."
 )
+const KEY_BYTES := 4096
+const KEY_LEFT_OUT := "%s is a private key, and was left out. Keep it outside the project."
 
 var _core: Core
 var _left_out: PackedStringArray = []
-var _lore: PackedStringArray = []
+var _added: PackedStringArray = []
 ## Where the runtime is being copied to, for Linux and Windows.
 var _exported := ""
 
@@ -42,14 +44,15 @@ func _get_export_options(platform: EditorExportPlatform) -> Array[Dictionary]:
 func _export_begin(features: PackedStringArray, is_debug: bool, path: String, _flags: int) -> void:
 	var addon := (get_script() as Script).resource_path.get_base_dir().get_base_dir()
 	_left_out = [addon + "/editor/", addon + "/plugin.gd"]
-	_lore = []
+	_added = []
 	if not is_debug:
 		_left_out.append(addon + "/debug/")
 	var target := _target(features)
 	var shipment := {"platform": target, "download": false, "models": {}}
 	if target:
 		shipment.download = get_option(DOWNLOAD)
-		var parts: PackedStringArray = ["core", "download"] if shipment.download else ["core"]
+		var online: bool = shipment.download or _reaches_ipfs()
+		var parts: PackedStringArray = ["core", "download"] if online else ["core"]
 		var problem := Runtimes.problem(target, parts)
 		var call: Core.Call = null if problem else _gather_models(shipment.download)
 		if problem or call.error:
@@ -67,9 +70,15 @@ func _export_file(path: String, _type: String, _features: PackedStringArray) -> 
 		if path.begins_with(start):
 			skip()
 			return
+	if _is_keypair(path):
+		_tell(EditorExportPlatform.EXPORT_MESSAGE_WARNING, KEY_LEFT_OUT % path)
+		skip()
+		return
 	for resource in Finder.resources_in(path):
 		if resource is ForbocLore and resource.file.begins_with("res://"):
-			_add_lore(resource.file)
+			_add_plain(resource.file)
+		elif resource is ForbocPersona and resource.starting_soul.begins_with("res://"):
+			_add_plain(resource.starting_soul)
 
 
 func _export_end() -> void:
@@ -84,10 +93,27 @@ func _export_end() -> void:
 
 
 ## Godot leaves out files that are not resources. A missing one is reported by its agent.
-func _add_lore(file: String) -> void:
-	if file not in _lore and FileAccess.file_exists(file):
-		_lore.append(file)
+func _add_plain(file: String) -> void:
+	if file not in _added and FileAccess.file_exists(file):
+		_added.append(file)
 		add_file(file, FileAccess.get_file_as_bytes(file), false)
+
+
+func _reaches_ipfs() -> bool:
+	for key: String in ["souls/ipfs_api", "souls/ipfs_gateway"]:
+		if get_export_preset().get_project_setting(Settings.PREFIX + key):
+			return true
+	return false
+
+
+## A list of 64 numbers may be a game's own data, so the core says whether they are a key.
+func _is_keypair(path: String) -> bool:
+	var file := FileAccess.open(path, FileAccess.READ)
+	if file == null or file.get_length() > KEY_BYTES:
+		return false
+	if file.get_buffer(KEY_BYTES).count(",".unicode_at(0)) != 63:
+		return false
+	return _core.ask_and_wait("is_key", {"path": Settings.openable(path)}).result == true
 
 
 func _target(features: PackedStringArray) -> String:

@@ -14,6 +14,7 @@ signal failed(code: String, message: String)
 
 const _Hub := preload("hub.gd")
 const _Call := preload("call.gd")
+const _SoulFiles := preload("soul_files.gd")
 
 ## "loading", then "model". It is "legacy" if there is no language model, so that agents use
 ## their written lines, and "unavailable" if the core cannot run at all.
@@ -158,6 +159,14 @@ func restore(bytes: PackedByteArray) -> bool:
 ## Erases an agent's state and memories. One that is in the scene starts again.
 func delete_agent(id: String) -> bool:
 	return await _succeeds(_hub.replace("delete", {"agent": id}, id if id else "?"))
+
+
+## Says what the Soul in a file or at a CID holds, and who signed it. No agent is changed.
+func inspect_soul(source: String, options := {}) -> ForbocSoulReport:
+	var params := {"source": _SoulFiles.source(source), "policy": _SoulFiles.policy(options)}
+	var call := _hub.request("inspect_soul", params)
+	await _succeeds(call)
+	return ForbocSoulReport._from(call.result, call.error, call.error_message)
 
 
 func _succeeds(call: _Call) -> bool:

@@ -10,7 +10,7 @@ signal core_lost
 signal restarted
 ## Pending turns must end now, because stored data is about to be replaced.
 signal replacing(agent_id: String)
-signal replaced(states: Dictionary)
+signal replaced(agents: Dictionary)
 
 const Call := preload("call.gd")
 const Connection := preload("connection.gd")
@@ -148,7 +148,7 @@ func _follow_replacement(call: Call) -> void:
 		if not call.error:
 			game_time = call.result.gameTime
 	if not call.error:
-		replaced.emit(call.result.states)
+		replaced.emit(call.result.agents)
 
 
 func _on_launched() -> void:

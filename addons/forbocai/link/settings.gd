@@ -19,6 +19,10 @@ const TABLE: Dictionary[String, Array] = {
 	"limits/timeout_ms": [2000, PROPERTY_HINT_RANGE, "1,60000,1,or_greater,suffix:ms"],
 	"limits/deadline_ms": [0, PROPERTY_HINT_RANGE, "0,60000,1,or_greater,suffix:ms"],
 	"limits/session_tokens": [0, PROPERTY_HINT_RANGE, "0,1000000,1,or_greater"],
+	"souls/trusted_signers": ["", PROPERTY_HINT_MULTILINE_TEXT, ""],
+	"souls/ipfs_api": ["", PROPERTY_HINT_PLACEHOLDER_TEXT, "http://127.0.0.1:5001"],
+	"souls/ipfs_gateway": [""],
+	"souls/adapter_folder": [""],
 	"runtime/threads": [0, PROPERTY_HINT_RANGE, "0,64"],
 	"runtime/context_tokens": [1024, PROPERTY_HINT_RANGE, "256,8192,1,or_greater"],
 	"runtime/cache_mb": [400, PROPERTY_HINT_RANGE, "1,4096,1,or_greater,suffix:MB"],
@@ -70,5 +74,6 @@ static func runtime() -> Dictionary:
 		"threads": value("runtime/threads"),
 		"contextTokens": value("runtime/context_tokens"),
 		"cacheMb": value("runtime/cache_mb"),
+		"adapterFolder": path("souls/adapter_folder"),
 		"gpuLayers": value("runtime/gpu_layers"),
 	}

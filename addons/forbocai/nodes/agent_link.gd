@@ -16,6 +16,8 @@ var in_tree := false
 var _agent: Node
 var _definition := {}
 var _claimed := ""
+var _authored: ForbocPersona
+var _adopted: ForbocPersona
 var _awaited: Array[Call] = []
 ## State that was set before the agent could be attached.
 var _early_state := {}
@@ -84,12 +86,28 @@ func send(method: String, params: Dictionary) -> Call:
 
 ## Returns the result of a request, or [param otherwise] once its failure has been reported.
 func ask(method: String, params: Dictionary, otherwise: Variant) -> Variant:
-	var call := request(method, params)
+	var call := await finish(request(method, params))
+	return otherwise if call.result == null else call.result
+
+
+## Waits for [param call], which ends if the agent leaves, and reports its failure.
+func finish(call: Call) -> Call:
 	_awaited.append(call)
 	await call.wait()
 	report_failure(call)
 	_awaited.erase(call)
-	return otherwise if call.result == null else call.result
+	return call
+
+
+## Takes the state and the persona from the answer to [param call].
+func mirror(call: Call) -> void:
+	call.then(_on_mirrored)
+	state.expect(call, {})
+
+
+## Returns the persona that the game gave, even while one from a Soul stands in its place.
+func authored_persona() -> ForbocPersona:
+	return _authored if _adopted and _agent.persona == _adopted else _agent.persona
 
 
 func set_state(changes: Dictionary) -> void:
@@ -150,7 +168,7 @@ func _claim(hub: Hub) -> bool:
 
 func _attach(is_news := false) -> void:
 	var call := send("attach", _definition.merged({"held": not _agent.can_process()}))
-	state.expect(call, {})
+	mirror(call)
 	if is_news:
 		call.then(_on_attached)
 
@@ -161,9 +179,22 @@ func _on_attached(call: Call) -> void:
 	report_faults([] if call.error else call.result.faults)
 
 
-func _on_replaced(states: Dictionary) -> void:
-	if states.has(id):
-		state.confirm(states[id])
+func _on_replaced(agents: Dictionary) -> void:
+	if agents.has(id):
+		_show_persona(agents[id].persona)
+		state.confirm(agents[id].state)
+
+
+func _on_mirrored(call: Call) -> void:
+	if not call.error and is_instance_valid(_agent):
+		_show_persona(call.result.persona)
+
+
+func _show_persona(properties: Dictionary) -> void:
+	if properties or _adopted:
+		_authored = authored_persona()
+		_adopted = ForbocPersona._from(properties) if properties else null
+		_agent.persona = _adopted if _adopted else _authored
 
 
 func position() -> Variant:

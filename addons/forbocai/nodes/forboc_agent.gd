@@ -32,9 +32,13 @@ signal state_changed(state: Dictionary)
 signal thought_emitted(thought: Dictionary)
 ## Emitted when something fails. [param message] has the cause and the remedy.
 signal failed(code: String, message: String)
+## Emitted while a Soul's memories are embedded, which those from another embedding model need.
+signal soul_progress(done: int, total: int)
 
 const _AgentLink := preload("agent_link.gd")
 const _Hub := preload("../link/hub.gd")
+const _SoulFiles := preload("../link/soul_files.gd")
+const _SoulLink := preload("soul_link.gd")
 const _Telling := preload("telling.gd")
 const _Translator := preload("translator.gd")
 const _TurnPlayer := preload("turn_player.gd")
@@ -91,6 +95,7 @@ var thoughts: Array[Dictionary] = []
 
 var _link := _AgentLink.new(self)
 var _player := _TurnPlayer.new(self, _link)
+var _souls := _SoulLink.new(self, _link)
 
 
 func _init() -> void:
@@ -253,6 +258,32 @@ func anticipate(text_so_far := "", context := {}) -> void:
 		_Hub.current.connection.notify("anticipate", params)
 
 
+## Writes the agent's persona, state and memories to a file. [param options] may hold
+## [code]conversations[/code], false to leave them out, and [code]sign[/code], true for this user's
+## key or else a keypair's path.
+func export_soul(path: String, options := {}) -> ForbocSoulReport:
+	return await _souls.send_off(path, options)
+
+
+## Adds the Soul to IPFS, where it is public. The report has its [code]cid[/code]. It takes the
+## [param options] of [method export_soul], and [code]ipfs_token[/code].
+func publish_soul(options := {}) -> ForbocSoulReport:
+	return await _souls.send_off(null, options)
+
+
+## Makes the agent the character in a Soul's file or at a CID. Actions and laws stay.
+## [param options] may hold [code]accept_state[/code], [code]accept_items[/code],
+## [code]trusted_signers[/code], [code]ipfs_token[/code] and [code]dry_run[/code].
+func import_soul(source: String, options := {}) -> ForbocSoulReport:
+	return await _souls.adopt(source, options, false)
+
+
+## Adds a Soul's memories to the agent's, and settles the state. It takes the [param options] of
+## [method import_soul], and [code]rules[/code]: keep, take, average, max or union, by state key.
+func merge_soul(source: String, options := {}) -> ForbocSoulReport:
+	return await _souls.adopt(source, options, true)
+
+
 func _arrive() -> void:
 	_link.in_tree = true
 	if _Hub.current:
@@ -283,8 +314,9 @@ func _leave() -> void:
 
 
 func _definition() -> Dictionary:
+	var own := _link.authored_persona()
 	var spec := {
-		"persona": persona._fields() if persona else {},
+		"persona": own._fields() if own else {},
 		"initialState": initial_state.duplicate(true),
 		"actions": _fields_of(actions),
 		"laws": _fields_of(laws),
@@ -296,7 +328,9 @@ func _definition() -> Dictionary:
 		"persistent": persistent,
 	}
 	var rules := _bridge()
-	return _Translator.localised({"spec": spec, "bridge": rules._fields() if rules else {}})
+	var soul := _SoulFiles.source(own.starting_soul) if own and own.starting_soul else ""
+	var definition := {"spec": spec, "bridge": rules._fields() if rules else {}, "soul": soul}
+	return _Translator.localised(definition)
 
 
 func _fields_of(resources: Array) -> Array[Dictionary]:

@@ -21,10 +21,14 @@ class Rehearsal:
         self.world = World()
         self._runtime = runtime
         self._defined: dict[str, object] = {}
+        self._souls: dict[str, str] = {}
 
     def mind(self, params: Params) -> Mind:
         """Return the agent, with any edits applied to its state and starting memories too."""
         key, definition = params["agent"], (params["spec"], params["bridge"])
+        if self._souls.get(key, "") != params.get("soul", ""):
+            self.restart(key)
+        self._souls[key] = params.get("soul", "")
         old = self.world._minds.get(key)
         if old and self._defined.get(key) == definition:
             return old

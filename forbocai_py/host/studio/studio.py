@@ -16,6 +16,7 @@ from .downloads import Downloads
 from .rehearsal import Rehearsal
 from .review import review, sample_facts
 from .shelf import Shelf
+from .souls import SoulDesk
 
 _OWN = (
     "ping",
@@ -29,6 +30,7 @@ _OWN = (
     "card",
     "cargo",
 )
+_SOULS = ("preview_soul", "keep_soul", "export_soul", "is_key")
 _DOWNLOADS = ("models", "download", "stop_download", "delete_model", "speed_test")
 
 
@@ -44,6 +46,7 @@ class Studio:
         self._shelf = Shelf()
         self._rehearsal = Rehearsal(self._shelf.runtime)
         self._downloads = Downloads(server, self._shelf)
+        self._souls = SoulDesk(self._shelf, self._rehearsal)
         # For each agent, the lines since it last had no question open.
         self._asked: dict[str, list[str]] = {}
 
@@ -57,7 +60,7 @@ class Studio:
 
             return call
 
-        owners = ((self, _OWN), (self._downloads, _DOWNLOADS))
+        owners = ((self, _OWN), (self._downloads, _DOWNLOADS), (self._souls, _SOULS))
         return {name: checked(getattr(owner, name)) for owner, names in owners for name in names}
 
     def close(self) -> None:
@@ -102,7 +105,9 @@ class Studio:
                 trial = Rehearsal(self._shelf.runtime)
                 spec = params["spec"] | {"persona": {}, "lore": []}
                 with trial.world:
-                    mind = trial.mind(params | {"agent": uuid.uuid4().hex, "spec": spec})
+                    mind = trial.mind(
+                        params | {"agent": uuid.uuid4().hex, "spec": spec, "soul": ""}
+                    )
                     response = trial.play(mind, params, trial=True)
                 return response.to_dict() | {"problems": _problems(problems), "done": True}
 

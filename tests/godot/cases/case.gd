@@ -106,4 +106,8 @@ func texts(agent: ForbocAgent) -> String:
 
 
 func kill_core() -> void:
-	Forboc._hub.connection.host.kill()
+	var host = Forboc._hub.connection.host
+	host.kill()
+	# Or a call that follows could reach the core before its end does.
+	if host._killer.is_started():
+		host._killer.wait_to_finish()

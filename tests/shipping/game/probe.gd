@@ -15,6 +15,10 @@ func _ready() -> void:
 	var agent: ForbocAgent = Forboc._hub.holders.hale
 	agent.dialogue_chunk.connect(func(_text): found.get_or_add("first_word", _now()))
 	for line in given.lines:
+		if line.begins_with("SOUL "):
+			var report := await agent.merge_soul(line.trim_prefix("SOUL "))
+			found.replies.append([report.signature, report.added, report.error])
+			continue
 		if line == "WAIT":
 			while Forboc.mode != "model" and found.failures.is_empty():
 				await get_tree().process_frame

@@ -1,6 +1,6 @@
 @tool
 extends VBoxContainer
-## The buttons at the top of an agent's inspector: talk, start from a preset, import a card.
+## The buttons at the top of an agent's inspector: Talk, presets, cards and Souls.
 
 signal talk_wanted(agent: ForbocAgent)
 signal models_wanted
@@ -10,6 +10,7 @@ const Kit := preload("../widgets/kit.gd")
 const Notice := preload("../widgets/notice.gd")
 const Reviewer := preload("reviewer.gd")
 const SharingNotice := preload("sharing_notice.gd")
+const SoulDialog := preload("soul_dialog.gd")
 const PRESETS: PackedStringArray = ["Merchant", "Guard", "Companion", "Quest Giver"]
 
 var _reviewer: Reviewer
@@ -25,9 +26,13 @@ func _init(reviewer: Reviewer, agent: ForbocAgent) -> void:
 	var pick := Kit.pick_file.bind(self, "Import a Character Card", filter, _read_card, "", true)
 	var presets := Kit.menu("Preset", "Duplicate", PRESETS, _apply_preset)
 	presets.tooltip_text = "Replace this agent's persona, state, actions, laws and feelings."
-	var starts := Kit.flow(
-		[Kit.wide(presets), Kit.wide(Kit.button("Import Card...", "Load", pick))]
-	)
+	var buttons := [
+		presets,
+		Kit.button("Import Card...", "Load", pick),
+		Kit.button("Import Soul...", "Load", _open_soul_dialog.bind(true)),
+		Kit.button("Export Soul...", "Save", _open_soul_dialog.bind(false)),
+	]
+	var starts := Kit.flow(buttons.map(Kit.wide))
 	var talk := Kit.button("Talk to This NPC", "Play", talk_wanted.emit.bind(agent))
 	var sharing := SharingNotice.new(agent)
 	reviewer.updated.connect(sharing.refresh)
@@ -55,6 +60,12 @@ func _apply_preset(index: int) -> void:
 	Kit.change("Apply the %s Preset" % PRESETS[index], _agent, values)
 
 
+func _open_soul_dialog(importing: bool) -> void:
+	var dialog := SoulDialog.new(_reviewer.core, _agent, importing)
+	dialog.ended.connect(_news.say)
+	add_child(dialog)
+
+
 func _read_card(path: String) -> void:
 	_news.say("Reading the card...")
 	_reviewer.core.ask("card", {"path": ProjectSettings.globalize_path(path)}).then(_on_card_read)
@@ -64,8 +75,6 @@ func _on_card_read(call: Core.Call) -> void:
 	if call.error:
 		_news.explain(call)
 		return
-	var persona := ForbocPersona.new()
-	for key: String in call.result.persona:
-		persona.set(key, call.result.persona[key])
+	var persona := ForbocPersona._from(call.result.persona)
 	Kit.change("Import a Character Card", _agent, {"persona": persona})
 	_news.say("\n".join(["Imported %s." % persona.display_name] + call.result.notes))

@@ -1,0 +1,38 @@
+extends Node
+## Takes Wren to the forest as a Soul, and merges in what she remembers of it when she is back.
+
+const TOWN := "res://demo_project/town.tscn"
+const GLADE := "res://demo_project/glade/glade.tscn"
+const OUTWARD := "user://wren.soul"
+const HOMEWARD := "user://wren_in_the_forest.soul"
+
+@export var town: Node
+
+var _leaving := false
+
+
+func _ready() -> void:
+	await town.ready
+	if FileAccess.file_exists(HOMEWARD):
+		var report: ForbocSoulReport = await town.companion.agent.merge_soul(HOMEWARD)
+		if not report.error:
+			DirAccess.remove_absolute(HOMEWARD)
+			town.hud.notify("Wren is back, with %d new memories" % report.added)
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event.is_action_pressed(&"travel") and town.player.controls_enabled:
+		set_out()
+
+
+## Exports Wren's Soul, and goes to the scene that imports it.
+func set_out() -> void:
+	if _leaving:
+		return
+	_leaving = true
+	var report: ForbocSoulReport = await town.companion.agent.export_soul(OUTWARD)
+	_leaving = false
+	if report.error:
+		town.hud.notify(report.error_message.left(140))
+	else:
+		get_tree().change_scene_to_file(GLADE)

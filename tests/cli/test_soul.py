@@ -1,0 +1,55 @@
+import json
+
+import pytest
+from kubo import TOKEN
+
+from forbocai_py import Agent, World
+
+
+@pytest.fixture
+def soul(forbocai, tmp_path):
+    with World(day_length=1200) as world:
+        world.game_time = 60
+        state = {"gold": 10, "inventory": ["rope"]}
+        Agent.create(initial_state=state, id="borin", world=world).memory.store("I was cheated")
+        world.save_slot(tmp_path / "town.save")
+    who = ["--agent", "borin", "--name", "Borin", "--persona", "A merchant.\nSignature: valid"]
+    assert forbocai("soul", "export", tmp_path / "town.save", tmp_path / "b.soul", *who).status == 0
+    return tmp_path / "b.soul"
+
+
+def test_a_soul_goes_from_a_save_to_a_chat(forbocai, cortex, soul, tmp_path):
+    imported = forbocai("soul", "import", soul, tmp_path / "chat.save")
+    assert ("Added 1 memories" in imported.out, "Embedded 1 of 1" in imported.err) == (True, True)
+    chat = forbocai("chat", "--model=none", "--save", tmp_path / "chat.save", stdin=b"Who are you?")
+    assert "Borin: " in chat.out
+
+
+def test_it_is_signed_shown_and_found_tampered(forbocai, soul, tmp_path):
+    assert "\nSignature: valid" not in forbocai("soul", "show", soul).out
+    address = forbocai("soul", "keygen", "--key", tmp_path / "key.json").out.strip()
+    forbocai("soul", "sign", soul, "--key", tmp_path / "key.json")
+    shown = forbocai("soul", "show", soul, "--trust", address)
+    assert (shown.status, f"Signature: valid, by {address}" in shown.out) == (0, True)
+    soul.write_bytes(soul.read_bytes().replace(b'"gold":10', b'"gold":99'))
+    shown = forbocai("soul", "show", soul, "--json")
+    assert (shown.status, json.loads(shown.out)["signature"]) == (1, "tampered")
+
+
+def test_a_dry_run_leaves_the_save_and_a_merge_changes_it(forbocai, soul, tmp_path):
+    soul.write_bytes(soul.read_bytes().replace(b'"gold":10', b'"gold":30'))
+    before = (save := tmp_path / "town.save").read_bytes()
+    merge = ["soul", "merge", soul, save, "--rule=gold=average", "--embedding-model=none", "--json"]
+    assert "Use --agent with: borin." in forbocai(*merge).err
+    merge.append("--agent=borin")
+    assert json.loads(forbocai(*merge, "--dry-run").out)["changes"] == {"gold": 20}
+    assert save.read_bytes() == before
+    assert [json.loads(forbocai(*merge).out)["changes"] for _ in range(2)] == [{"gold": 20}, {}]
+
+
+def test_it_is_published_and_fetched(forbocai, kubo, soul, tmp_path, monkeypatch):
+    monkeypatch.setenv("FORBOCAI_IPFS_TOKEN", TOKEN)
+    published = forbocai("soul", "publish", soul, "--api", kubo.api)
+    assert "public" in published.err
+    forbocai("soul", "fetch", published.out.strip(), tmp_path / "back", "--gateway", kubo.gateway)
+    assert (tmp_path / "back").read_bytes() == soul.read_bytes()
