@@ -17,7 +17,7 @@ func _ready() -> void:
 		var report: ForbocSoulReport = await town.companion.agent.merge_soul(HOMEWARD)
 		if not report.error:
 			DirAccess.remove_absolute(HOMEWARD)
-			town.hud.notify("Wren is back, with %d new memories" % report.added)
+			town.hud.notify("Wren is back. New memories: %d" % report.added)
 
 
 func _unhandled_input(event: InputEvent) -> void:

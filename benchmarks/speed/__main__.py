@@ -8,7 +8,7 @@ from bundling import llama
 from . import chart, core, in_godot, race
 from .samples import Samples
 
-_PARTS = ("peers", "frames", "crowds", "overload", "soaks")
+_PARTS = ("peers", "frames", "crowds", "overload", "soaks", "souls")
 
 
 def _peers(models: list[str], rounds: int, picture: Path | None) -> None:
@@ -47,6 +47,8 @@ def main() -> None:
         in_godot.crowds(given.agents)
     if "overload" in parts:
         in_godot.play("overload")
+    if "souls" in parts:
+        in_godot.crowds([2], "souls")
     if "soaks" in parts:
         in_godot.play("soak", "--turns=5000")
         in_godot.play("soak", "--turns=500", f"--model={core.file_of(given.models[0])}")

@@ -37,8 +37,8 @@ def play(scene: str, *arguments: str, world: Path | None = None) -> None:
         subprocess.run(command, env=env, check=True)
 
 
-def crowds(sizes: list[int]) -> None:
-    """Play crowds whose agents have 1,000 memories each, beside an elder with 10,000."""
+def crowds(sizes: list[int], scene: str = "crowd") -> None:
+    """Play `scene` with crowds whose agents have 1,000 memories each, beside an elder with 10,000."""
     parts = itertools.product(*map(str.split, (_PLACES, _PEOPLE, _DEEDS, _THINGS)))
     texts = [f"{who} {did} the {thing} near the {place}." for place, who, did, thing in parts]
     with closing(load_embedder(str(file_of()), lambda _step: None)) as embedder:
@@ -66,4 +66,4 @@ def crowds(sizes: list[int]) -> None:
                     rows(size),
                 )
             print(f"\n== {size:,} agents, {path.stat().st_size / 1e6:,.0f} MB ==", flush=True)
-            play("crowd", f"--agents={size}", world=path)
+            play(scene, f"--agents={size}", world=path)

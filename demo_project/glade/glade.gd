@@ -25,7 +25,7 @@ func _ready() -> void:
 	_plant_forest()
 	agent.action_decided.connect(_act)
 	var report := await agent.import_soul(Journey.OUTWARD)
-	var arrived := "%s's Soul has arrived, with %d memories" % [report.display_name, report.added]
+	var arrived := "%s's Soul has arrived. Memories: %d" % [report.display_name, report.added]
 	_news.text = "%s\n%s" % [report.error_message if report.error else arrived, HINTS]
 	_may_leave = true
 	if not report.error:

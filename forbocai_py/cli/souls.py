@@ -69,7 +69,7 @@ def export(
         document = agent.export_soul(out, conversations=conversations)
     if not document["persona"]:
         show("A save holds no persona, so this Soul has none. See --persona.", stderr=True)
-    show(f"Wrote {out}, with {len(document['memories']):,} memories.")
+    show(f"Wrote {out}. Memories: {len(document['memories']):,}")
 
 
 def _adopt(
@@ -116,7 +116,9 @@ def _adopt(
             world.save_slot(save)
     _print(outcome, as_json)
     if not as_json:
-        show(f"{'Would add' if dry_run else 'Added'} {outcome.added:,} memories to '{agent_id}'.")
+        show(
+            f"Memories that '{agent_id}' {'would gain' if dry_run else 'gained'}: {outcome.added:,}"
+        )
 
 
 app.command("import", help="Make an agent in a save become a Soul. A new save is made.")(_adopt)
@@ -146,7 +148,7 @@ def publish(source: _Source, api: _Api = "") -> None:
     report = Arrival(content := content_of(source, store), SoulPolicy()).report()
     cid = store._add(content)
     if api:
-        show(f"It is public now, with {report.conversations:,} exchanges of talk.", stderr=True)
+        show(f"All of it is public now (exchanges of talk: {report.conversations:,}).", stderr=True)
     show(cid)
 
 
@@ -191,7 +193,7 @@ def _print(report: SoulReport, as_json: bool) -> None:
         "Soul": f"{report.display_name} ({report.id})" if report.display_name else report.id,
         "Persona": report.persona,
         "Signature": f"{report.signature}{report.signer and ', by '}{report.signer}",
-        "Memories": f"{report.memories:,}, of which {report.conversations:,} are exchanges of talk",
+        "Memories": f"{report.memories:,} (exchanges of talk: {report.conversations:,})",
         "State": json.dumps(report.state, ensure_ascii=False),
         "Changes": report.changes and json.dumps(report.changes, ensure_ascii=False),
         "Refused": ", ".join(report.refused_keys + report.refused_items),

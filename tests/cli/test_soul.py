@@ -20,7 +20,7 @@ def soul(forbocai, tmp_path):
 
 def test_a_soul_goes_from_a_save_to_a_chat(forbocai, cortex, soul, tmp_path):
     imported = forbocai("soul", "import", soul, tmp_path / "chat.save")
-    assert ("Added 1 memories" in imported.out, "Embedded 1 of 1" in imported.err) == (True, True)
+    assert ("gained: 1" in imported.out, "Embedded 1 of 1" in imported.err) == (True, True)
     chat = forbocai("chat", "--model=none", "--save", tmp_path / "chat.save", stdin=b"Who are you?")
     assert "Borin: " in chat.out
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...protocol.errors import ForbocError
 from ...protocol.state import checked_state
-from ...soul import departure, signing
+from ...soul import departure, settling, signing
 from ...soul.arrival import Arrival, content_of
 from ...soul.departure import Departure
 from ...soul.terms import SoulPolicy
@@ -37,8 +37,9 @@ class SoulDesk:
             raise ForbocError("closed", "The core was restarted.", "Import the Soul again.")
         content, arrival = self._previewed
         arrival.require_trust()
+        usual, initial = checked_state({}), checked_state(params["state"])
+        state = settling.imported(initial, arrival.soul.state, arrival.policy).state
         departure.write(content, params["path"])
-        usual, state = checked_state({}), checked_state(arrival.soul.state)
         return {
             "persona": arrival.persona.model_dump(exclude={"phrases"}),
             "state": {k: v for k, v in state.items() if k not in usual or v != usual[k]},

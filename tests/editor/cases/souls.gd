@@ -9,9 +9,9 @@ func test_a_soul_is_exported_previewed_and_imported():
 	await press(inspector(), "Talk to This NPC")
 	await say("The password is heron.")
 	await press(inspector(), "Export Soul")
-	await see(await _dialog(), "with 0 exchanges")
+	await see(await _dialog(), "talk: 0")
 	await press(await _dialog(), "Include what was said")
-	await see(await _dialog(), "with 1 exchanges")
+	await see(await _dialog(), "talk: 1")
 	await shot("soul-export")
 	await press(await _dialog(), "Export...")
 	var path := ProjectSettings.globalize_path("user://friend.soul")
@@ -37,7 +37,9 @@ func test_a_soul_is_exported_previewed_and_imported():
 	)
 	await shot("soul-imported")
 	await say("What is the password?")
-	equal("heron" in dock()._talk._view.turn.prompt, true)
+	await until(func(): return dock()._talk._pending.is_empty())
+	var turn: Dictionary = dock()._talk._view.turn
+	equal("heron" in turn.dialogue + turn.get("prompt", ""), true)
 	await undo()
 	equal([agent.persona.display_name, agent.persona.starting_soul], ["Brenna", ""])
 

@@ -29,8 +29,8 @@ func _init(reviewer: Reviewer, agent: ForbocAgent) -> void:
 	var buttons := [
 		presets,
 		Kit.button("Import Card...", "Load", pick),
-		Kit.button("Import Soul...", "Load", _open_soul_dialog.bind(true)),
-		Kit.button("Export Soul...", "Save", _open_soul_dialog.bind(false)),
+		Kit.button("Import Soul", "", _open_soul_dialog.bind(true)),
+		Kit.button("Export Soul", "", _open_soul_dialog.bind(false)),
 	]
 	var starts := Kit.flow(buttons.map(Kit.wide))
 	var talk := Kit.button("Talk to This NPC", "Play", talk_wanted.emit.bind(agent))

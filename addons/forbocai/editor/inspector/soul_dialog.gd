@@ -53,7 +53,7 @@ func _init(core: Core, agent: ForbocAgent, importing: bool) -> void:
 
 
 func _ready() -> void:
-	popup_centered(Vector2(Kit.scaled(560), Kit.scaled(380)))
+	popup_centered(Vector2(Kit.scaled(560), Kit.scaled(320)))
 	_read("")
 
 
@@ -87,17 +87,17 @@ func _on_previewed(call: Core.Call) -> void:
 
 
 func _describe(soul: Dictionary) -> void:
-	var state := {}
+	var state := PackedStringArray()
 	for key: String in soul.state:
-		if soul.state[key] is not Array and soul.state[key] is not Dictionary or soul.state[key]:
-			state[key] = soul.state[key]
+		if JSON.stringify(soul.state[key]) not in ["[]", "{}"]:
+			state.append("%s: %s" % [key, JSON.stringify(soul.state[key])])
 	_preview.put(_short(soul.displayName if soul.displayName else soul.id) + "\n", "accent", "bold")
 	_preview.put(_short(soul.persona) + "\n")
 	if _importing:
 		var signature: Array = SIGNATURES[soul.signature]
 		_line("Signature", signature[0] + soul.signer, signature[1])
-	_line("Memories", "%d, with %d exchanges of talk" % [soul.memories, soul.conversations])
-	_line("State", JSON.stringify(state).trim_prefix("{").trim_suffix("}").replace(',"', ', "'))
+	_line("Memories", "%d (exchanges of talk: %d)" % [soul.memories, soul.conversations])
+	_line("State", ", ".join(state))
 	var effect := "It replaces this agent's persona and initial state. Actions and laws stay."
 	var sharing := "Whoever gets the file can read all of it. Actions, laws and lore stay here."
 	_preview.put("\n\n" + " ".join(soul.notes + [effect if _importing else sharing]), "dim")
@@ -127,8 +127,8 @@ func _confirm() -> void:
 		number += 1
 		path = FOLDER.path_join("%s_%d.soul" % [called, number])
 	_ask(null, "Importing...")
-	var params := {"path": ProjectSettings.globalize_path(path)}
-	_core.ask("keep_soul", params).then(_on_kept.bind(path))
+	var params := {"path": ProjectSettings.globalize_path(path), "state": _agent.initial_state}
+	_core.ask("keep_soul", params.duplicate(true)).then(_on_kept.bind(path))
 
 
 func _export_params(path: String) -> Dictionary:
