@@ -38,7 +38,7 @@ def play(scene: str, *arguments: str, world: Path | None = None) -> None:
 
 
 def crowds(sizes: list[int], scene: str = "crowd") -> None:
-    """Play `scene` with crowds whose agents have 1,000 memories each, beside an elder with 10,000."""
+    """Play `scene` with crowds that have 1,000 memories a head, beside an elder with 10,000."""
     parts = itertools.product(*map(str.split, (_PLACES, _PEOPLE, _DEEDS, _THINGS)))
     texts = [f"{who} {did} the {thing} near the {place}." for place, who, did, thing in parts]
     with closing(load_embedder(str(file_of()), lambda _step: None)) as embedder:
