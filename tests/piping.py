@@ -1,6 +1,6 @@
 """What the addon sends first."""
 
-from forbocai_py.host.rpc import PROTOCOL
+from forbocai_py.protocol import PROTOCOL
 
 
 def starting(home):

@@ -18,7 +18,7 @@ import psutil
 
 from forbocai_py.cortex.catalogue import DEFAULT_EMBEDDING_MODEL
 from forbocai_py.cortex.library import model_file
-from forbocai_py.host.rpc import PROTOCOL
+from forbocai_py.protocol import PROTOCOL
 
 from . import tavern
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..cortex.cortex import Cortex
 from ..cortex.library import OnProgress
 from ..protocol.errors import ForbocError
+from ..tooling.godot import project_folder
 from ..world import World
 from .case import FOLDER, Case, case_files, read_case
 from .replay import Replayer, asks_the_model, difference
@@ -52,11 +53,7 @@ def run_cases(project: Path, godot: Callable[[], str], progress: OnProgress) -> 
 
 
 def _files(project: Path) -> list[Path]:
-    if not (project / "project.godot").is_file():
-        raise ForbocError(
-            "project_not_found", f"{project} has no project.godot.", "Name the project's folder."
-        )
-    if files := case_files(project):
+    if files := case_files(project_folder(project)):
         return files
     raise ForbocError(
         "no_cases", f"There are no cases in {project / FOLDER}.", "Keep one in the editor."

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..protocol.errors import ForbocError, file_errors
+from ..tooling.godot import failed, import_project, run
 
 _SCRIPT = "addons/forbocai/editor/dump_agents.gd"
-_IMPORT_SECONDS = 1_800
 _READ_SECONDS = 300
 _SHOWN_ERRORS = 3
 _KEEP_AGAIN = "Correct the case, keep it again, or delete it."
@@ -45,17 +44,16 @@ def read_scenes(godot: str, project: Path, places: Iterable[Place]) -> Scenes:
             "addon_missing", f"{project} has no {_SCRIPT}.", "Copy the whole addon into it."
         )
     wanted = list(dict.fromkeys(places))
-    # Always: after a clone or a pull, Godot does not know the new classes and assets.
-    _run(godot, project, ["--import"], _IMPORT_SECONDS)
+    import_project(godot, project)
     with file_errors("a temporary folder"), tempfile.TemporaryDirectory() as folder:
         request, reply = Path(folder, "places.json"), Path(folder, "agents.json")
         request.write_text(json.dumps(wanted), encoding="utf-8")
         arguments = ["--script", f"res://{_SCRIPT}", "--", str(request), str(reply)]
-        log = _errors(_run(godot, project, arguments, _READ_SECONDS))
+        log = _errors(run(godot, project, arguments, _READ_SECONDS))
         try:
             answer = json.loads(reply.read_bytes())
         except (FileNotFoundError, ValueError):
-            raise _failed(f"Godot ended without describing the scenes.{log}") from None
+            raise failed(f"Godot ended without describing the scenes.{log}") from None
     agents = {
         place: _agent(place, found, log)
         for place, found in zip(wanted, answer["agents"], strict=True)
@@ -77,28 +75,6 @@ def _agent(place: Place, found: dict[str, Any], log: str) -> dict[str, Any] | Fo
     return ForbocError(code, cause.format(scene=place[0], node=place[1], log=log), remedy)
 
 
-def _run(godot: str, project: Path, arguments: list[str], seconds: int) -> str:
-    try:
-        return subprocess.run(
-            [godot, "--headless", "--path", project.absolute(), *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            timeout=seconds,
-            check=False,
-        ).stderr
-    except subprocess.TimeoutExpired:
-        raise _failed(f"Godot was still busy after {seconds // 60} minutes.") from None
-    except OSError as error:
-        raise _failed(f"Godot could not be started: {error}.") from None
-
-
 def _errors(output: str) -> str:
     errors = list(dict.fromkeys(re.findall(r"ERROR: *(.+)", output)))[:_SHOWN_ERRORS]
     return f" Godot's first errors: {' | '.join(errors)}" if errors else ""
-
-
-def _failed(cause: str) -> ForbocError:
-    return ForbocError("godot_failed", cause, "Check that the project opens in the editor.")

@@ -1,6 +1,5 @@
 """`forbocai check`: replay a project's regression cases."""
 
-import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +7,7 @@ import typer
 
 from ..cases.junit import write_junit
 from ..cases.run import Outcome, run_cases
-from ..protocol.errors import ForbocError
-from . import checks
+from ..tooling.godot import chosen_godot
 from .output import model_progress, show
 
 _STATUS_WIDTH = 8
@@ -30,7 +28,7 @@ def check(
     if project.name == "project.godot":
         project = project.parent
     with model_progress() as report:
-        outcomes = list(run_cases(project, lambda: _godot(godot), report))
+        outcomes = list(run_cases(project, lambda: chosen_godot(godot), report))
     for outcome in outcomes:
         _show(outcome)
     failed = sum(not outcome.passed for outcome in outcomes)
@@ -39,17 +37,6 @@ def check(
         write_junit(junit, outcomes)
     if failed:
         raise typer.Exit(1)
-
-
-def _godot(chosen: str | None) -> str:
-    if chosen is None:
-        return checks.find_godot()[0]
-    if checks._godot_version(chosen) < checks.OLDEST_GODOT:
-        wanted = "Godot {}.{} or later".format(*checks.OLDEST_GODOT)
-        raise ForbocError(
-            "godot_not_found", f"{chosen} is not {wanted}.", "Give --godot its program file."
-        )
-    return shutil.which(chosen) or chosen
 
 
 def _show(outcome: Outcome) -> None:

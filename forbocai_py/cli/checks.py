@@ -1,23 +1,19 @@
 """What `forbocai doctor` looks at. A check returns its finding, or raises a `ForbocError`."""
 
-import os
 import platform
-import re
 import shutil
-import subprocess
 import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 
 from ..cortex import catalogue, machine, native
 from ..cortex.cortex import Cortex
 from ..cortex.threads import default_threads
 from ..memory.database import Database
 from ..protocol.errors import ForbocError, file_errors
+from ..tooling.godot import find_godot
 from .output import size
 
-OLDEST_GODOT = (4, 6)
 _PATIENCE_SECONDS = 60
 # The weights aside: the context, the embedding model and Python.
 _WORKING_MEMORY = 300_000_000
@@ -90,25 +86,6 @@ def godot() -> str:
     return f"{version[0]}.{version[1]} at {program}"
 
 
-def find_godot() -> tuple[str, tuple[int, int]]:
-    """Find a Godot that is new enough, where the set-up script would, and give its version."""
-    if chosen := os.environ.get("GODOT"):
-        programs: list[str | Path] = [chosen]
-    else:
-        installed = catalogue.models_folder().with_name("godot")
-        patterns = ("*/Godot_v*linux*", "*/*_console.exe", "*/*.app/*/MacOS/Godot", "*/bin/godot")
-        programs = ["godot", "godot4", *(path for p in patterns for path in installed.glob(p))]
-    for program in programs:
-        if (version := _godot_version(program)) >= OLDEST_GODOT:
-            return str(shutil.which(program)), version
-    wanted = "Godot {}.{} or later".format(*OLDEST_GODOT)
-    raise ForbocError(
-        "godot_not_found",
-        f"GODOT is set to {chosen}, which is not {wanted}." if chosen else f"There is no {wanted}.",
-        "Set GODOT to its program file, or put godot on PATH.",
-    )
-
-
 def generation() -> str | None:
     """Have the smallest cached model speak. Gives None if there is none."""
     cached = _cached()
@@ -134,18 +111,3 @@ def _cached() -> list[catalogue.Entry]:
 def _missing_defaults() -> list[catalogue.Entry]:
     names = (catalogue.DEFAULT_MODEL, catalogue.DEFAULT_EMBEDDING_MODEL)
     return [entry for name in names if (entry := catalogue.ENTRIES[name]) not in _cached()]
-
-
-def _godot_version(program: str | Path) -> tuple[int, int]:
-    try:
-        said = subprocess.check_output(
-            [shutil.which(program) or program, "--version"],
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            errors="replace",
-            timeout=_PATIENCE_SECONDS,
-        )
-    except (OSError, subprocess.SubprocessError):
-        said = ""
-    found = re.search(r"^(\d+)\.(\d+)\.", said, re.MULTILINE)
-    return (int(found[1]), int(found[2])) if found else (0, 0)

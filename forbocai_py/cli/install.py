@@ -8,11 +8,8 @@ from typing import Annotated
 import typer
 
 from ..protocol.errors import ForbocError, file_errors
+from ..tooling.godot import own_addon
 from .output import show
-
-_PACKAGE = Path(__file__).parents[1]
-# In a wheel, and in a checkout.
-_SOURCES = (_PACKAGE / "addon", _PACKAGE.parent / "addons" / "forbocai")
 
 
 def install(
@@ -21,7 +18,7 @@ def install(
     """Put the addon into a Godot project, or update the one that is there."""
     project = project.parent if project.name == "project.godot" else project
     addon = project / "addons" / "forbocai"
-    source = next((folder for folder in _SOURCES if folder.is_dir()), None)
+    source = own_addon()
     if source is None:
         raise ForbocError(
             "invalid_input", "This runtime came inside an addon.", "Unpack that addon's zip."

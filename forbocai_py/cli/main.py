@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..protocol.errors import ForbocError
-from . import souls
+from . import ghosts, souls
 from .chat import chat
 from .check import check
 from .doctor import doctor
@@ -26,6 +26,7 @@ for _command in (chat, check, install, models, doctor):
     app.command()(_command)
 app.command("eval")(evaluate)
 app.add_typer(souls.app, name="soul")
+app.add_typer(ghosts.app, name="ghost")
 
 
 def main() -> None:

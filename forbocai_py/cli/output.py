@@ -19,8 +19,13 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def show(text: str, style: str | None = None, *, end: str = "\n", stderr: bool = False) -> None:
-    """Write `text` as it is, but for the characters that would steer the terminal."""
-    console(stderr=stderr).out(_CONTROL.sub("", text), style=style, end=end)
+    """Write `text`, with no markup."""
+    console(stderr=stderr).out(plain(text), style=style, end=end)
+
+
+def plain(text: str) -> str:
+    """Return `text` without the characters that would steer the terminal."""
+    return _CONTROL.sub("", text)
 
 
 def show_error(code: str, message: str) -> None:

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 _BATCH_TOKENS = 128
 _MOST_SLOTS = 8
-_seeds = random.Random()
+# A ghost sets this, so that its run can be played again.
+_seeds = random.Random(os.environ.get("FORBOCAI_SEED"))
 
 
 class LlamaEngine:

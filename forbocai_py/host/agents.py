@@ -7,6 +7,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..cortex.runtime import Runtime
+from ..logic.bridge import bridge_from
 from ..logic.effects import Change
 from ..memory.record import Record
 from ..protocol import limits
@@ -19,7 +20,7 @@ from ..turn.mind import Mind, commit
 from ..turn.override import Override, override
 from ..turn.turn import Overruled, Stale, Turn
 from ..world import World
-from .definitions import bridge_from, define, standing
+from .definitions import define, standing
 from .rpc import Later, Params, Server
 from .stage import RemoteStage
 

@@ -5,8 +5,8 @@ import logging
 from pathlib import Path
 
 from ..cortex.runtime import Runtime
-from ..logic.bridge import Bridge
-from ..protocol.definitions import AgentSpec, Lore, Rule
+from ..logic.bridge import bridge_from
+from ..protocol.definitions import AgentSpec, Lore
 from ..protocol.errors import ForbocError
 from ..soul.adoption import Adoption
 from ..soul.arrival import Arrival
@@ -16,18 +16,6 @@ from ..world import World
 from .rpc import Params
 
 _log = logging.getLogger(__name__)
-
-
-def bridge_from(fields: Params) -> tuple[Bridge, list[ForbocError]]:
-    """A rule with a mistake is kept, and refuses what it applies to: a typo opens no gate."""
-    bridge, mistakes = Bridge(strict_mode=bool(fields.get("strictMode"))), []
-    for rule in map(Rule._of, fields.get("rules", [])):
-        try:
-            bridge.add_rule(rule)
-        except ForbocError as mistake:
-            mistakes.append(mistake)
-            bridge._rules.append(rule)
-    return bridge, mistakes
 
 
 def lore_from(fields: Params) -> list[Lore]:

@@ -9,11 +9,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ..protocol import limits
+from ..protocol import PROTOCOL, limits
 from ..protocol.errors import ForbocError, internal_error
 
-# wire.gd has the same number. Raise both when a change needs the other side to know of it.
-PROTOCOL = 4
 _log = logging.getLogger(__name__)
 _APPLICATION_ERROR = -32000
 _PULSE_SECONDS = 2.0

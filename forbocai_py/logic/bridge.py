@@ -238,3 +238,15 @@ _CHECKS: dict[str, Callable[[Rule, AgentAction, Facts, bool], Verdict | None]] =
     "coordinates": _coordinates,
     "resources": _resources,
 }
+
+
+def bridge_from(fields: Mapping[str, Any]) -> tuple[Bridge, list[ForbocError]]:
+    """A rule with a mistake is kept, and refuses what it applies to: a typo opens no gate."""
+    bridge, mistakes = Bridge(strict_mode=bool(fields.get("strictMode"))), []
+    for rule in map(Rule._of, fields.get("rules", [])):
+        try:
+            bridge.add_rule(rule)
+        except ForbocError as mistake:
+            mistakes.append(mistake)
+            bridge._rules.append(rule)
+    return bridge, mistakes

@@ -6,6 +6,7 @@ the meaning of its first word of substance, which in a request is nearly always 
 
 import itertools
 import math
+import weakref
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -108,3 +109,13 @@ class Classifier:
         row[[self._columns[gram] for gram in known]] = [self._rarity[gram] for gram in known]
         size = math.sqrt(float(row @ row) + (len(grams) - len(known)) * self._rarest**2)
         return row / np.float32(size or 1)
+
+
+_fitted: weakref.WeakValueDictionary[object, Classifier] = weakref.WeakValueDictionary()
+
+
+def fitted(classes: Sequence[Sequence[str]], embedder: Embeds | None) -> Classifier:
+    """Return a classifier, which a crowd with the same examples shares."""
+    # A classifier holds its embedder, so that id is not used again while the entry lasts.
+    key = (tuple(map(tuple, classes)), id(embedder))
+    return _fitted.get(key) or _fitted.setdefault(key, Classifier(classes, embedder))

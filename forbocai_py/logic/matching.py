@@ -11,7 +11,7 @@ from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Embeds
 from . import mood, parameters, phrasing, stance
 from .facts import Facts
-from .likeness import Classifier, Likeness, verb
+from .likeness import Likeness, fitted, verb
 from .profiles import Profile, forbids, key, mirrored, profile_of
 
 _MEANING_FLOOR = 0.315
@@ -87,10 +87,10 @@ class Matcher:
             for index, (spec, forbidding) in enumerate(kinds)
         }
         if actions:
-            self._classifier = Classifier([p.texts for p in self._profiles.values()], embedder)
+            self._classifier = fitted([p.texts for p in self._profiles.values()], embedder)
             # A designer's action for greetings or thanks takes the place of those here.
             idle = [[t] for t in _SMALL_TALK if self._classifier.compare(t).close.max() < _SURE]
-            self._small_talk = Classifier(idle, embedder) if idle else None
+            self._small_talk = fitted(idle, embedder) if idle else None
 
     def rank(self, line: str, actions: Sequence[ActionSpec], facts: Facts) -> list[Candidate]:
         """Return `actions` with their scores for `line`, best first."""

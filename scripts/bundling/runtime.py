@@ -14,7 +14,7 @@ from pathlib import Path
 from preparation.common import ROOT
 from preparation.python_env import declared
 
-from forbocai_py.host.rpc import PROTOCOL
+from forbocai_py.protocol import PROTOCOL
 
 from . import compilers, conda, host, interpreter, llama, wheels
 from .targets import PINS, WINDOWS, Target, buildable, cached
@@ -28,7 +28,10 @@ _UNUSED = (
     *(f"*/lib{name}*" for name in ("avif", "brotli", "freetype", "harfbuzz", "lcms")),
 )
 _NOTICES = ("*licen[cs]e*", "*copying*", "*notice*", "*authors*")
-_NOT_IN_GAMES = ("__main__.pyc", "cards", "cases", "cli", "evaluation", "host/studio")
+_NOT_IN_GAMES = (
+    *("__main__.pyc", "cards", "cases", "cli", "evaluation", "ghost", "tooling"),
+    "host/studio",
+)
 
 
 def build(target: Target, folder: Path, godot: Path, *, vulkan: bool = False) -> None:

@@ -6,9 +6,9 @@ import shutil
 import pytest
 from preparation import godot
 
-from forbocai_py.cli import checks
 from forbocai_py.cortex import catalogue, machine
 from forbocai_py.memory import database
+from forbocai_py.tooling.godot import OLDEST_GODOT
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +58,7 @@ def test_it_judges_godot_as_the_set_up_does(forbocai, monkeypatch, tmp_path):
     assert statuses(forbocai("doctor"))["Godot"] == "ok"
     monkeypatch.setenv("GODOT", str(tmp_path / "old"))
     assert "old, which is not Godot" in forbocai("doctor").out
-    assert checks.OLDEST_GODOT == godot.OLDEST
+    assert OLDEST_GODOT == godot.OLDEST
 
 
 def test_each_failure_gives_its_remedy_and_later_checks_still_run(forbocai, monkeypatch, tmp_path):

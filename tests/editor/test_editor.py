@@ -14,7 +14,7 @@ from bundling.targets import LINUX
 from hub_server import serving
 
 from forbocai_py.cortex.library import cached_file
-from forbocai_py.host.rpc import PROTOCOL
+from forbocai_py.protocol import PROTOCOL
 
 EMPTY_PROJECT = """config_version=5
 [editor]

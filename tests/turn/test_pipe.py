@@ -8,7 +8,7 @@ import sys
 import pytest
 from piping import starting
 
-from forbocai_py.host.rpc import PROTOCOL
+from forbocai_py.protocol import PROTOCOL
 
 GUARD = {
     "persona": {"description": "A stern guard."},

@@ -43,7 +43,7 @@ func _get_export_options(platform: EditorExportPlatform) -> Array[Dictionary]:
 
 func _export_begin(features: PackedStringArray, is_debug: bool, path: String, _flags: int) -> void:
 	var addon := (get_script() as Script).resource_path.get_base_dir().get_base_dir()
-	_left_out = [addon + "/editor/", addon + "/plugin.gd"]
+	_left_out = [addon + "/editor/", addon + "/ghost/", addon + "/plugin.gd"]
 	_added = []
 	if not is_debug:
 		_left_out.append(addon + "/debug/")

@@ -1,8 +1,8 @@
 extends RefCounted
 ## Turns messages into lines of JSON and back.
 
-## rpc.py has the same number.
-const PROTOCOL := 4
+## forbocai_py/protocol/__init__.py has the same number.
+const PROTOCOL := 5
 const MESSAGE_BYTES := 16 * 1024 * 1024
 ## Past the core's own limit on nesting, so that the core is the one to refuse.
 const MOST_DEPTH := 48

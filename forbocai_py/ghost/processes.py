@@ -1,0 +1,79 @@
+"""Start the programs of a run apart from the player's saves, and end all that they start."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from ..cortex import catalogue
+from ..tooling.godot import failed
+
+
+def apart(home: Path) -> dict[str, str]:
+    """Return an environment in which `user://` is inside `home`, and the models stay cached."""
+    names = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA"]
+    names += ["HOME"] if sys.platform == "darwin" else []
+    cache = {"FORBOCAI_CACHE": str(catalogue.cache_folder().absolute())}
+    return os.environ | cache | dict.fromkeys(names, str(home))
+
+
+@contextmanager
+def running(
+    command: Sequence[str | Path], env: Mapping[str, str], log: IO[bytes]
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Yield a process that is killed afterwards, with its descendants."""
+    try:
+        process = subprocess.Popen(
+            command,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise failed(f"Godot could not be started: {error}.") from None
+    try:
+        yield process
+    finally:
+        family: list[psutil.Process] = []
+        with suppress(psutil.Error):
+            family = psutil.Process(process.pid).children(True) if process.poll() is None else []
+        process.kill()
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()
+        if sys.platform != "win32":
+            # The children of one that crashed are no longer its descendants.
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def has_screen() -> bool:
+    """Whether a window can be opened."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+@contextmanager
+def hidden_screen() -> Iterator[str | None]:
+    """Yield a virtual display's name, if there is a program to make one."""
+    if sys.platform != "linux" or not (program := shutil.which("Xvfb")):
+        yield None
+        return
+    command = [program, "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1920x1200x24"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
+        try:
+            number = server.stdout.readline().strip() if server.stdout else ""
+            yield f":{number}" if number else None
+        finally:
+            server.terminate()

@@ -1,0 +1,1 @@
+"""What the commands that play a project share: finding Godot, and JUnit reports."""
