@@ -47,6 +47,13 @@ def kubo(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def levels(tmp_path_factory):
+    from ghosting import Levels
+
+    return Levels(tmp_path_factory.mktemp("ghost") / "mon jeu à 2 €")
+
+
+@pytest.fixture(scope="session")
 def release(tmp_path_factory):
     """Return a function that builds a target's runtime `folder` and zip `archive`, once."""
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
-from ..ghost import Batch, GhostAgent, Run
+from ..ghost import Batch, GhostAgent
 from ..protocol.errors import ForbocError
 from .output import console, plain, show
 
@@ -61,7 +61,9 @@ def run(
         screenshots=screenshots and beside,
         jobs=jobs,
         ray=ray,
-        on_run=lambda run, done, total: show(f"[{done}/{total}] {_summary(run)}", stderr=True),
+        on_run=lambda run, done, total: show(
+            f"[{done}/{total}] {run.title}: {run.summary}", stderr=True
+        ),
         goal=goal,
         player=player,
         timeout=timeout,
@@ -132,17 +134,6 @@ def _seeds(text: str) -> Iterator[int]:
             raise ForbocError("invalid_input", cause, "Write seeds like 7, or 1-10,42.")
 
 
-def _summary(run: Run) -> str:
-    parts = [f"{run.title}: {run.outcome}"]
-    if run.map.cells:
-        parts += [f"coverage {run.exploration_coverage:.1%}", f"deaths {run.death_count}"]
-        parts += [f"{run.game_seconds:.0f} game seconds in {run.wall_seconds:.1f}"]
-    if run.dialogue:
-        refusals = sum(bool(each.reason) for each in run.dialogue)
-        parts += [f"lines {len(run.dialogue)}", f"refusals {refusals}"]
-    return ", ".join(parts)
-
-
 def _show(batch: Batch) -> None:
     numbers = itertools.count(1)
     for run in batch.runs:
@@ -162,6 +153,6 @@ def _show(batch: Batch) -> None:
     parts = [f"Runs: {len(batch.runs)}", f"completed: {batch.completion_rate:.0%}"]
     if batch.average_coverage is not None:
         parts += [f"average coverage: {batch.average_coverage:.1%}"]
-    if batch.average_time:
+    if batch.average_time and batch.average_coverage is not None:
         parts += [f"average game time: {batch.average_time:.0f} s"]
     show(", ".join([*parts, f"failed: {batch.failures}", f"findings: {next(numbers) - 1}"]))

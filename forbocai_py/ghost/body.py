@@ -155,8 +155,8 @@ class Body:
     def alive(self, home: Path, log: IO[bytes]) -> Iterator[None]:
         """Run Godot, with `home` for the game's own files."""
         token = secrets.token_hex(16)
-        with ExitStack() as stack:
-            door = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        with ExitStack() as sockets, ExitStack() as stack:
+            door = sockets.enter_context(socket.create_server(("127.0.0.1", 0)))
             door.settimeout(_POLL_SECONDS)
             env = processes.apart(home) | dict(self._site.env)
             env["FORBOCAI_GHOST"] = f"{door.getsockname()[1]} {token}"
@@ -165,7 +165,7 @@ class Body:
                 env["DISPLAY"] = self._showing.display
             self._process = stack.enter_context(processes.running(self._command(), env, log))
             # Godot kills itself when the second closes, should this process be killed first.
-            self._line, _ = [stack.enter_context(self._admit(door, token)) for _ in range(2)]
+            self._line, _ = [sockets.enter_context(self._admit(door, token)) for _ in range(2)]
             self._deadline = self._began + self.plan.timeout
             self._send(self._orders())
             yield

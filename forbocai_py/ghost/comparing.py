@@ -89,6 +89,6 @@ def _balance(run: Run) -> dict[str, float]:
 def _alike(one: Finding, other: Finding, reach: float) -> bool:
     if one.kind != other.kind or len(one.position) != len(other.position):
         return False
-    return (
-        math.dist(one.position, other.position) <= reach if reach else one.subject == other.subject
-    )
+    if reach:
+        return math.dist(one.position, other.position) <= reach
+    return one.subject == other.subject

@@ -135,7 +135,10 @@ class Explorer:
                 walker.hazards |= pen
                 walker.restart()
             return False
-        aim, began = walker.aim, body.seconds
+        aim, began = walker.aim or walker.home, body.seconds
+        if walker.cell in walker.hazards:
+            walker.hazards |= {aim} - {walker.home}
+            walker.restart()
         self._leave()
         while body.seconds - began <= STUCK_SECONDS and not walker.knows("dead_end", body.at):
             turn = [walker.random.uniform(-3, 3) * chart.size for _ in range(2)]
@@ -148,7 +151,7 @@ class Explorer:
         walker.flag("dead_end", message, body.at)
         spot = chart.nearest(body.at, chart.points)
         fresh = ({spot} | pen) - walker.hazards - {walker.home}
-        walker.hazards |= fresh or ({aim or spot} - {walker.home})
+        walker.hazards |= fresh or ({aim} - {walker.home})
         walker.restart()
         return True
 

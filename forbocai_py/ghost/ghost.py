@@ -121,9 +121,8 @@ def play_all(
     if ray:
         results = batches.on_ray(plans, site, ray, screenshots=bool(screenshots))
     else:
-        results = batches.here(
-            plans, site, jobs or os.cpu_count() or 1, screenshots=bool(screenshots)
-        )
+        jobs = jobs or os.cpu_count() or 1
+        results = batches.here(plans, site, jobs, screenshots=bool(screenshots))
     runs: dict[int, Run] = {}
     with closing(results):
         for index, played in results:

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +14,8 @@ import psutil
 
 from ..cortex import catalogue
 from ..tooling.godot import failed
+
+_MARK = "FORBOCAI_GHOST_RUN"
 
 
 def apart(home: Path) -> dict[str, str]:
@@ -29,10 +31,11 @@ def running(
     command: Sequence[str | Path], env: Mapping[str, str], log: IO[bytes]
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Yield a process that is killed afterwards, with its descendants."""
+    mark, began = uuid.uuid4().hex, psutil.Process().create_time()
     try:
         process = subprocess.Popen(
             command,
-            env=env,
+            env={**env, _MARK: mark},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=subprocess.STDOUT,
@@ -43,18 +46,13 @@ def running(
     try:
         yield process
     finally:
-        family: list[psutil.Process] = []
-        with suppress(psutil.Error):
-            family = psutil.Process(process.pid).children(True) if process.poll() is None else []
         process.kill()
-        for member in family:
-            with suppress(psutil.Error):
-                member.kill()
-        if sys.platform != "win32":
-            # The children of one that crashed are no longer its descendants.
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+        # Godot's children have sessions of their own, and lose their parent if it crashes.
+        for other in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if other.create_time() >= began and other.environ().get(_MARK) == mark:
+                    other.kill()
 
 
 def has_screen() -> bool:

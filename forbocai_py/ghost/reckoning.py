@@ -1,5 +1,6 @@
 """Work out what a walk has shown: the floor, the parts of it that were missed, and why."""
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,6 +19,7 @@ class Barrier(NamedTuple):
     link: Link
     blocker: Blocker | None
     area: set[str]
+    width: int
 
 
 class Reckoning:
@@ -28,14 +30,14 @@ class Reckoning:
         self._chart = chart = walker.chart
         self._walked = walked = walker.visits.keys() & chart.points.keys()
         self._bumped = {cell for _, cell in walker.bumps} - walked
-        trodden = {mark for cell in walked - {walker.home} for mark in chart.marks[cell]}
         # A grid game's walls have no collider, so they are known by their tiles.
-        kinds = {mark for cell in self._bumped for mark in chart.marks[cell]} - trodden
+        kinds = {mark for cell in self._bumped for mark in chart.marks[cell]} - walker.trodden
         kinds.discard("outside")
         self._walls = {cell for cell in chart.points if chart.marks[cell] & kinds} - walked
         beside = chart.filled.keys() | self._bumped | self._walls | walker.exits
         self.floor = (chart.points.keys() - beside) | walked
-        self._missed = chart.areas(self.floor - walked)
+        missed = chart.areas(self.floor - walked - walker.hazards)
+        self._missed = list(filter(self._matters, missed))
 
     @property
     def coverage(self) -> float:
@@ -43,22 +45,17 @@ class Reckoning:
         return len(self._walked) / len(self.floor) if self.floor else 0
 
     def barriers(self) -> list[Barrier]:
-        """Return the nearest way into each missed area that the map joins to what was walked."""
-        found = [self._barrier(area) for area in self._missed if self._matters(area)]
-        return [each for each in found if each and not self._is_shunned(each.link[1])]
+        """Return the way into each missed area that the map joins to what was walked."""
+        return [each for each in self._barriers if not self._is_fence(each)]
 
     def unreachable(self) -> list[set[str]]:
         """Return the areas that nothing joins to the rest."""
-        chart, home = self._chart, self._walker.home
-        joined = chart.spread(home, lambda link: self._is_promised(link, chart.guessed))
-        for cell in self._walked - joined:
+        joined: set[str] = set()
+        for cell in self._walked:
             if cell not in joined:
-                joined |= chart.spread(cell, lambda link: self._is_promised(link, chart.guessed))
-        return [
-            area
-            for area in self._missed
-            if self._matters(area) and not area & joined and not self._barrier(area)
-        ]
+                joined |= self._chart.spread(cell, self._is_promised)
+        fenced = [each.area for each in self._barriers if self._is_fence(each)]
+        return fenced + [area for area in self._missed if not area & joined]
 
     def invisible_walls(self) -> Iterator[tuple[Link, Blocker]]:
         """Yield a step into each collider that has no picture, and floor on both sides."""
@@ -66,50 +63,48 @@ class Reckoning:
         for link, blocker in self._chart.crossed.items():
             if blocker.invisible and link[0] in self._walked and self._is_mistaken(link):
                 walls.setdefault(blocker, []).append(link)
-        for blocker, links in walls.items():
-            middle = self._chart.middle({one for one, _ in links})
-            yield (
-                min(links, key=lambda link: math.dist(self._chart.points[link[0]], middle)),
-                blocker,
-            )
+        return ((self._central(links), blocker) for blocker, links in walls.items())
+
+    @functools.cached_property
+    def _barriers(self) -> list[Barrier]:
+        return [found for area in self._missed if (found := self._barrier(area))]
+
+    def _is_fence(self, barrier: Barrier) -> bool:
+        """Floor tiles often go on under a wall, which is wider than any door."""
+        seen = barrier.blocker is not None and not barrier.blocker.invisible
+        return seen and self._chart.kind == "tile grid" and barrier.width > _WALL_CELLS
 
     def _matters(self, area: set[str]) -> bool:
         return len(area) >= _LEAST_CELLS or any(each.door in area for each in self._chart.exits)
 
-    def _is_shunned(self, cell: str) -> bool:
-        return cell in self._walker.hazards or cell in self._walker.exits
-
-    def _is_promised(self, link: Link, guessed: set[Link]) -> bool:
-        return link[1] not in self._walls and link not in guessed
+    def _is_promised(self, link: Link) -> bool:
+        doubted = link in self._chart.guessed and not self._is_mistaken(link)
+        return not (doubted or link[1] in self._walls)
 
     def _barrier(self, area: set[str]) -> Barrier | None:
-        chart = self._chart
-        doubted = {link for link in chart.guessed if not self._is_mistaken(link)}
+        """What lies past a hazard or an exit was left alone on purpose."""
+        chart, shunned = self._chart, self._walker.hazards | self._walker.exits
 
-        def steps(cell: str) -> list[str]:
-            ways = [(other, cell) for other in chart.near[cell] if other in chart.points]
-            return [way[0] for way in ways if self._is_promised(way, doubted)]
+        def is_within(link: Link) -> bool:
+            return self._is_promised(link) and not (link[1] in self._walked or link[1] in shunned)
 
-        def is_way_in(link: Link) -> bool:
-            return link[1] not in self._walked and link[1] not in self._walls
-
-        region = chart.spread(min(area), lambda link: is_way_in(link) and link[::-1] not in doubted)
+        region = chart.spread(min(area), is_within)
         doors = [
             (other, cell)
             for cell in sorted(region)
-            for other in steps(cell)
-            if other in self._walked
+            for other in chart.near[cell]
+            if other in self._walked and other not in shunned and self._is_promised((other, cell))
         ]
         if not doors:
             return None
-        if any(map(self._is_shunned, {*region, *(one for one, _ in doors)})):
-            return Barrier((doors[0][0], next(iter(self._shunned_of(region, doors)))), None, area)
-        middle = chart.middle({cell for _, cell in doors})
-        link = min(doors, key=lambda door: math.dist(chart.points[door[1]], middle))
-        return Barrier(link, chart.blocker(link), area)
+        unseen = [door for door in doors if (found := chart.blocker(door)) and found.invisible]
+        link = self._central(unseen or doors)
+        return Barrier(link, chart.blocker(link), area, len(unseen or doors))
 
-    def _shunned_of(self, region: set[str], doors: list[Link]) -> list[str]:
-        return sorted(filter(self._is_shunned, {*region, *(one for one, _ in doors)}))
+    def _central(self, links: list[Link]) -> Link:
+        middle = self._chart.middle({cell for _, cell in links})
+        points = self._chart.points
+        return min(links, key=lambda link: sum(math.dist(points[cell], middle) for cell in link))
 
     def _is_mistaken(self, link: Link) -> bool:
         """Whether the collider across `link` stands where the level means there to be none."""

@@ -147,6 +147,18 @@ class Run(_Record):
         """The level and the seed."""
         return f"{self.plan.level}, seed {self.plan.seed}"
 
+    @property
+    def summary(self) -> str:
+        """The outcome and the main figures, in a line."""
+        parts: list[str] = [self.outcome]
+        if self.map.cells:
+            parts += [f"coverage {self.exploration_coverage:.1%}", f"deaths {self.death_count}"]
+            parts += [f"{self.game_seconds:.0f} game seconds in {self.wall_seconds:.1f}"]
+        if self.dialogue:
+            refusals = sum(bool(each.reason) for each in self.dialogue)
+            parts += [f"lines {len(self.dialogue)}", f"refusals {refusals}"]
+        return ", ".join(parts)
+
 
 class Batch(_Record):
     """Runs, in the order of their levels and seeds, and their aggregates."""

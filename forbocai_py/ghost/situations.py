@@ -29,6 +29,7 @@ _MOST_STATES = 24
 _MOST_VARIATIONS = 300
 _MOST_REPEATS = 60
 _PLENTY = 1_000_000
+_ANY_CHOICE = {"id": "trinket", "price": 1}
 
 
 class Situation(NamedTuple):
@@ -63,7 +64,9 @@ class Situations:
         self._random = random.Random(seed)
         sources = [text for each in spec.actions for text in (each.when, each.hidden_when)]
         sources += [law.when for law in spec.laws] + [rule.require for rule in bridge._rules]
-        self._values = _named_values(sources)
+        listed = [each.choices_from for action in spec.actions for each in action.parameters]
+        self._values = _named_values(sources + listed)
+        self._lists = {tuple(source.strip().split(".")) for source in listed}
         parameters = {each.name for action in spec.actions for each in action.parameters}
         spoken = _written([e for each in spec.actions for e in each.effects])
         spoken -= _written([e for each in spec.feelings for e in each.effects])
@@ -169,7 +172,9 @@ class Situations:
         numbers = [near for n in filter(is_number, named) for near in (n - 1, n, n + 1)]
         kind = follow(self._sample, _bare(path)) if now is None else now
         found: list[Any] = [True, False]
-        if isinstance(kind, list | dict) or [] in named:
+        if path in self._lists:
+            found = [[], now or follow(self._sample, _bare(path)) or [_ANY_CHOICE]]
+        elif isinstance(kind, list | dict) or [] in named:
             found = [[], texts or ["thing"], *([text] for text in texts)]
             found += [kind] if kind else []
         elif is_number(kind) or numbers:

@@ -97,9 +97,10 @@ class _Interview:
             if witness := found.actions.get(action.type):
                 self._try_examples(action, witness)
             else:
-                tests = " and ".join(f"`{t}`" for t in (action.when, action.hidden_when) if t)
-                why = f"no situation gets past the laws, the rules{tests and ', ' + tests}"
-                message = f"{self._name}'s {action.type} never fires: {why}."
+                tests = {"when": action.when, "hidden_when": action.hidden_when}
+                message = f"{self._name}'s {action.type} never fires, as no situation allows it. "
+                message += "".join(f"Its {key} is `{t}`. " for key, t in tests.items() if t)
+                message += "A law or a rule may be the cause."
                 self._flag("never_fires", action.type, message)
         if self._asked and not found.actions:
             self._flag("no_way_on", "", f"None of {self._name}'s actions can ever be done.")

@@ -39,6 +39,7 @@ class Walker:
         self.visits: Counter[str] = Counter()
         # The cells to walk for the first time, which a survey sets.
         self.unwalked: set[str] = set()
+        self.trodden: set[str] = set()
         self.paths: list[list[Point]] = [[]]
         self.findings: list[Finding] = []
         self.finished = False
@@ -77,6 +78,7 @@ class Walker:
             link in self.bumps
             or link[1] in self.hazards
             or link[1] in self.exits
+            or self._portals.get(link[1]) in self.hazards
             or self.chart.blocker(link)
         )
 
@@ -141,6 +143,8 @@ class Walker:
     def _stand(self, cell: str) -> None:
         if cell not in self.visits:
             self.gained_at = self.body.seconds
+            # A grid game may keep a tile under the player, so the first cell tells nothing.
+            self.trodden |= self.chart.marks[cell] if self.visits else set()
         self.cell = cell
         self.visits[cell] += 1
         self.unwalked.discard(cell)

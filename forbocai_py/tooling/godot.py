@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ..cortex import catalogue
@@ -66,7 +67,22 @@ def project_folder(given: Path) -> Path:
 
 def import_project(godot: str, project: Path, env: Mapping[str, str] | None = None) -> None:
     """After a clone or a pull, Godot does not know the new classes and assets."""
+    stamp = project / ".godot" / "forboc_imported"
+    with suppress(OSError):
+        if stamp.read_text(encoding="utf-8") == godot and _changed(project) < stamp.stat().st_mtime:
+            return
     run(godot, project, ["--import"], _IMPORT_SECONDS, env)
+    with suppress(OSError):
+        stamp.write_text(godot, encoding="utf-8")
+
+
+def _changed(folder: Path) -> float:
+    """Return when anything that Godot would scan was last written, added or removed."""
+    if (folder / ".gdignore").exists():
+        return 0
+    seen = [each for each in folder.iterdir() if not each.name.startswith(".")]
+    times = [max(about.st_mtime, about.st_ctime) for about in map(Path.stat, [folder, *seen])]
+    return max(times + [_changed(each) for each in seen if each.is_dir()])
 
 
 def run(

@@ -56,6 +56,7 @@ func _shoot(path: String) -> void:
 		view.add_child(camera)
 		camera.look_at_from_position(_stage.at + Vector3(0.0, 9.0, 6.0), _stage.at)
 		camera.make_current()
+		camera.force_update_transform()
 	RenderingServer.force_draw(false)
 	_stage.tree.root.get_texture().get_image().save_png(path)
 	view.canvas_transform = canvas

@@ -85,9 +85,8 @@ func _synchronise() -> void:
 
 func _lay() -> String:
 	var space := _stage.space
-	var source := MeshGround.colliders(space)[1]
-	var solid := Space.boxed(source.get_bounds()) if source.has_data() else AABB()
-	_bounds = solid.expand(_stage.at) if source.has_data() else AABB(_stage.at, Vector3.ZERO)
+	var solid := Space.boxed(MeshGround.colliders(space)[1].get_bounds())
+	_bounds = solid.expand(_stage.at) if solid.has_surface() else AABB(_stage.at, Vector3.ZERO)
 	if _stage.adapts("_walkable_points"):
 		return _lay_points(_stage.ghost._walkable_points())
 	var mesh := MeshGround.new(space, space.world().navigation_map)
@@ -103,7 +102,7 @@ func _lay() -> String:
 		tiles.lay()
 		_ground = tiles
 		return ""
-	return await _lay_colliders() if space.is_body and source.has_data() else "no_map"
+	return await _lay_colliders() if space.is_body and solid.has_surface() else "no_map"
 
 
 func _width() -> float:

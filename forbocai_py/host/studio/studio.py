@@ -13,6 +13,7 @@ from ...turn.prompt import system_text
 from ..rpc import Later, Methods, Params, Server, require_protocol
 from .cargo import gather
 from .downloads import Downloads
+from .ghosts import Ghosts
 from .rehearsal import Rehearsal
 from .review import review, sample_facts
 from .shelf import Shelf
@@ -31,6 +32,7 @@ _OWN = (
     "cargo",
 )
 _SOULS = ("preview_soul", "keep_soul", "export_soul", "is_key")
+_GHOSTS = ("ghost", "replay_ghost", "stop_ghost")
 _DOWNLOADS = ("models", "download", "stop_download", "delete_model", "speed_test")
 
 
@@ -47,6 +49,7 @@ class Studio:
         self._rehearsal = Rehearsal(self._shelf.runtime)
         self._downloads = Downloads(server, self._shelf)
         self._souls = SoulDesk(self._shelf, self._rehearsal)
+        self._ghosts = Ghosts()
         # For each agent, the lines since it last had no question open.
         self._asked: dict[str, list[str]] = {}
 
@@ -60,13 +63,15 @@ class Studio:
 
             return call
 
-        owners = ((self, _OWN), (self._downloads, _DOWNLOADS), (self._souls, _SOULS))
+        owners = [(self, _OWN), (self._downloads, _DOWNLOADS)]
+        owners += [(self._souls, _SOULS), (self._ghosts, _GHOSTS)]
         return {name: checked(getattr(owner, name)) for owner, names in owners for name in names}
 
     def close(self) -> None:
-        """End pending turns and downloads."""
+        """End pending turns, downloads and ghosts."""
         self._rehearsal.cancel()
         self._downloads.stop_all()
+        self._ghosts.stop_ghost({})
 
     def free_models(self) -> None:
         """Free the models."""

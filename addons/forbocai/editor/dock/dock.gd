@@ -1,10 +1,11 @@
 @tool
 extends EditorDock
-## ForbocAI's dock: Talk, a tab for each running instance of the game, Models and Runtimes.
+## ForbocAI's dock: Talk, a tab for each running game, Ghost, Models and Runtimes.
 
 const Core := preload("../core.gd")
 const Game := preload("game.gd")
 const GameView := preload("game_view.gd")
+const GhostPage := preload("ghost_page.gd")
 const Kit := preload("../widgets/kit.gd")
 const ModelsPage := preload("models_page.gd")
 const RuntimesPage := preload("runtimes_page.gd")
@@ -36,7 +37,11 @@ func _init(core: Core) -> void:
 	_runtimes = RuntimesPage.new(core)
 	_runtimes.name = "Runtimes"
 	_runtimes.hide()
-	add_child(Kit.add(_tabs, [_talk, _models, _runtimes]))
+	var ghost := GhostPage.new(core)
+	ghost.name = "Ghost"
+	ghost.hide()
+	ghost.models_wanted.connect(show_models)
+	add_child(Kit.add(_tabs, [_talk, ghost, _models, _runtimes]))
 
 
 func talk_to(agent: ForbocAgent) -> void:
