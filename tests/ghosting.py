@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -55,3 +56,14 @@ def tiles_from(finding, plan, sign):
 
 def kinds(run):
     return sorted(finding.kind for finding in run.findings)
+
+
+def in_this_project(levels, seeds=(1,), screenshots=False, **options):
+    """Play scenes of the checkout, which other tests are using, and which is imported."""
+    plans = [Plan(level=f"res://{each}", seed=seed, **options) for each in levels for seed in seeds]
+    return play_all(plans, Site(GODOT, ROOT), screenshots)
+
+
+def planted(run):
+    """Return where the demo's dungeon says that it put its fault."""
+    return [float(part) for part in re.search(r"Planted \w+ at \((.+), (.+)\)", run.log).groups()]

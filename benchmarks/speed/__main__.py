@@ -5,10 +5,10 @@ from pathlib import Path
 
 from bundling import llama
 
-from . import chart, core, in_godot, race
+from . import chart, core, ghosts, in_godot, race
 from .samples import Samples
 
-_PARTS = ("peers", "frames", "crowds", "overload", "soaks", "souls")
+_PARTS = ("peers", "frames", "crowds", "overload", "soaks", "souls", "ghosts")
 
 
 def _peers(models: list[str], rounds: int, picture: Path | None) -> None:
@@ -49,6 +49,8 @@ def main() -> None:
         in_godot.play("overload")
     if "souls" in parts:
         in_godot.crowds([2], "souls")
+    if "ghosts" in parts:
+        ghosts.dungeons()
     if "soaks" in parts:
         in_godot.play("soak", "--turns=5000")
         in_godot.play("soak", "--turns=500", f"--model={core.file_of(given.models[0])}")

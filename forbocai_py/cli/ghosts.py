@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from rich.table import Table
 
-from ..ghost import Batch, GhostAgent
+from ..ghost import Batch, GhostAgent, Run
 from ..protocol.errors import ForbocError
 from .output import console, plain, show
 
@@ -61,9 +61,7 @@ def run(
         screenshots=screenshots and beside,
         jobs=jobs,
         ray=ray,
-        on_run=lambda run, done, total: show(
-            f"[{done}/{total}] {run.title}: {run.summary}", stderr=True
-        ),
+        on_run=_progress,
         goal=goal,
         player=player,
         timeout=timeout,
@@ -118,6 +116,10 @@ def replay(
 ) -> None:
     """Watch the seconds before a finding, in a window."""
     GhostAgent.replay(report, finding, project=project, godot=godot)
+
+
+def _progress(run: Run, done: int, total: int) -> None:
+    show(f"[{done}/{total}] {run.title}: {run.summary}", stderr=True)
 
 
 def _names(text: str) -> list[str]:

@@ -27,7 +27,8 @@ def test_a_release_holds_the_runtime_models_and_licences_and_no_editor_code(expo
     assert not names & {"studio", "cards", "cli", "server", "httpx2", "PIL", "solders", "fastapi"}
     packed = (exported / "game.pck").read_bytes()
     assert b"link/hub.gdc" in packed
-    assert not any(name in packed for name in (b"editor/core.gdc", b"debug/feed.gdc", b"docs/"))
+    left_out = (b"editor/core.gdc", b"debug/feed.gdc", b"ghost/runner.gdc", b"docs/")
+    assert not any(name in packed for name in left_out)
 
 
 def test_a_debug_export_keeps_the_feed_and_a_later_one_drops_the_old_model(own_project):
