@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forbocai_py.logic.facts import Facts
+from forbocai_py.logic.likeness import fitted
 from forbocai_py.logic.matching import Matcher
 from forbocai_py.protocol.definitions import ActionSpec, Parameter
 
@@ -130,3 +131,10 @@ def test_word_order_tells_buying_from_selling(embedder, line, expected):
         ActionSpec(type="SELL", examples=["I want to sell my rope", "Will you buy my rope?"]),
     ]
     assert Matcher(actions, embedder).rank(line, actions, Facts({}, {}))[0].type == expected
+
+
+def test_a_crowd_shares_a_classifier_only_for_the_same_examples_and_embedder(embedder):
+    first = fitted([["Follow me"], ["Wait here"]], embedder)
+    assert fitted([["Follow me"], ["Wait here"]], embedder) is first
+    assert fitted([["Wait here"], ["Follow me"]], embedder) is not first
+    assert fitted([["Follow me"], ["Wait here"]], None) is not first
