@@ -18,7 +18,7 @@ from ..logic.bridge import bridge_from
 from ..logic.expressions import expression, parse_statement, path_of
 from ..logic.facts import Facts, Path, follow, is_number
 from ..logic.matching import Matcher
-from ..protocol.definitions import AgentSpec, Law
+from ..protocol.definitions import AgentSpec, Law, Rule
 from ..protocol.errors import ForbocError
 from ..protocol.state import checked_state
 from ..turn.cue import Cue
@@ -62,8 +62,9 @@ class Situations:
         self._decider = Decider(spec, bridge, lambda: Matcher([], None), lambda *_: None)
         self._sample = agent["sample"]
         self._random = random.Random(seed)
+        rules = [rule for rule in bridge._rules if isinstance(rule, Rule)]
         sources = [text for each in spec.actions for text in (each.when, each.hidden_when)]
-        sources += [law.when for law in spec.laws] + [rule.require for rule in bridge._rules]
+        sources += [law.when for law in spec.laws] + [rule.require for rule in rules]
         listed = [each.choices_from for action in spec.actions for each in action.parameters]
         self._values = _named_values(sources + listed)
         self._lists = {tuple(source.strip().split(".")) for source in listed}

@@ -4,7 +4,6 @@ import pytest
 from ghosting import GODOT, ROOMS
 
 
-
 @pytest.fixture
 def ghost(forbocai, levels):
     return lambda *given: forbocai("ghost", *given, "--project", levels.folder, "--godot", GODOT)

@@ -4,15 +4,23 @@ extends Node2D
 
 func _init():
 	var keeper = _agent("Keeper", {"quest": "none"})
-	keeper.actions.assign(
-		[
-			_action("ACCEPT", "I will find your ring", "quest == 'none'", "quest = 'taken'"),
-			_action("DECLINE", "No, I am far too busy", "quest == 'none'", "quest = 'dropped'"),
-			_action("TURN_IN", "Here is the ring", "quest == 'taken' and hasRing", "quest = 'done'"),
-			_action("REWARD", "Pay me my reward", "quest == 'finished'"),
-		]
+	(
+		keeper
+		. actions
+		. assign(
+			[
+				_action("ACCEPT", "I will find your ring", "quest == 'none'", "quest = 'taken'"),
+				_action("DECLINE", "No, I am far too busy", "quest == 'none'", "quest = 'dropped'"),
+				_action(
+					"TURN_IN", "Here is the ring", "quest == 'taken' and hasRing", "quest = 'done'"
+				),
+				_action("REWARD", "Pay me my reward", "quest == 'finished'"),
+			]
+		)
 	)
-	keeper.laws.assign([_law("Wary", "danger > 2", "Be curt."), _law("Afraid", "danger > 5", "Run.")])
+	keeper.laws.assign(
+		[_law("Wary", "danger > 2", "Be curt."), _law("Afraid", "danger > 5", "Run.")]
+	)
 	var porter = _agent("Porter", {})
 	porter.actions.assign([_action("OPEN", "Open the cellar door", "gold >= 10 and not night")])
 	porter.action_decided.connect(func(action): print("The game heard ", action.type))

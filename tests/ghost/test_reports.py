@@ -51,7 +51,9 @@ def test_the_games_words_stay_text_in_every_report(tmp_path):
     wild = run(
         plan={"level": MARKUP},
         findings=[{"kind": "loop", "message": MARKUP, "position": [1, 1]}],
-        dialogue=[dict.fromkeys(("agent", "line", "action"), MARKUP) | {"situation": {"a": MARKUP}}],
+        dialogue=[
+            dict.fromkeys(("agent", "line", "action"), MARKUP) | {"situation": {"a": MARKUP}}
+        ],
         balance={"time_to_kill": {MARKUP: [0]}, "resources": {MARKUP: [(0, 0)]}},
         log=MARKUP,
     )
