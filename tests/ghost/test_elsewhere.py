@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -35,6 +36,8 @@ def test_no_run_is_lost_or_doubled_when_a_ray_node_is_killed(levels, tmp_path):
             "HOME": home,
             "GODOT": GODOT,
             "PYTHONUNBUFFERED": "1",
+            "RAY_AUTH_MODE": "token",
+            "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_memory_monitor_refresh_ms": "0",
@@ -48,7 +51,7 @@ def test_no_run_is_lost_or_doubled_when_a_ray_node_is_killed(levels, tmp_path):
             timeout=600,
             check=False,
         )
-    assert (done.returncode, "during its game 2" in done.stdout) == (0, True), done
+    assert (done.returncode, "during its game 2" in done.stdout) == (0, True), done.stderr
     assert done.stderr.count("/8] ") == 8
     there = json.loads((tmp_path / "ray.json").read_bytes())["runs"]
     assert [(run["plan"]["seed"], run["digest"], len(run["deadEnds"])) for run in there] == [

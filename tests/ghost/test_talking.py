@@ -71,7 +71,6 @@ def test_a_law_is_heeded_if_it_ever_changes_what_is_asked():
         ({"refused": "FORGE", "reason": "MISSING_PARAMETER"}, {"loop"}),
         ({}, set()),
     ],
-    ids=str,
 )
 def test_fallbacks_and_loops_are_told_from_the_replies(reply, expected):
     item = Parameter(name="item", choices=["axe"])
