@@ -39,7 +39,6 @@ def test_no_run_is_lost_or_doubled_when_a_ray_node_is_killed(levels, tmp_path):
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_memory_monitor_refresh_ms": "0",
         }
         cluster = [Path(__file__).with_name("cluster.py"), home]
