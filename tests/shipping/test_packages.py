@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from exporting import PROJECT, ROOT, SETTINGS, check_it_talks_and_remembers
+from ghosting import ROOMS, Levels
 from preparation import godot, python_env
 
 from forbocai_py.cortex.library import cached_file
@@ -40,7 +41,7 @@ def environment(tmp_path_factory):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="The paths are Unix's.")
 @pytest.mark.parametrize("way", ["git", "wheel"])
-def test_the_package_chats_and_installs_an_addon_that_works(
+def test_the_package_chats_plays_a_level_and_installs_an_addon_that_works(
     cortex, repository, environment, tmp_path, monkeypatch, way
 ):
     monkeypatch.chdir(tmp_path)
@@ -56,6 +57,11 @@ def test_the_package_chats_and_installs_an_addon_that_works(
     chat = ["chat", "--persona", "A guard", "--name", "Hale", "--model", "smollm2-135m"]
     said = run(environment / "forbocai", *chat, "--timeout-ms", "60000", input="Hello\n")
     assert said.partition("Hale:")[2].strip(" .\n"), said
+    levels = Levels(tmp_path / "mes niveaux")
+    ghost = ["ghost", "run", levels.scene(ROOMS.format(".")), "--project", levels.folder]
+    ghost += ["--player", "Hero", "--strict", "--html", "ghost.html"]
+    run(environment / "forbocai", *ghost, env=os.environ | {"GODOT": str(godot.ensure())})
+    assert b"<svg" in Path("ghost.html").read_bytes()
     project = Path(shutil.copytree(ROOT / "tests" / "shipping" / "game", tmp_path / "mon jeu"))
     (project / "project.godot").write_text(PROJECT + SETTINGS, encoding="utf-8")
     assert "Enable ForbocAI" in run(environment / "forbocai", "install", project)
