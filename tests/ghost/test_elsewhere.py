@@ -27,7 +27,7 @@ def test_no_run_is_lost_or_doubled_when_a_ray_node_is_killed(levels, tmp_path):
     command = [sys.executable, "-m", "forbocai_py", "ghost", "batch", scene, "--seeds", "1-8"]
     command += ["--player", "Hero", "--project", levels.folder, "--no-screenshots"]
     sandbox = ["bwrap", "--dev-bind", "/", "/", "--proc", "/proc", "--die-with-parent"]
-    sandbox += ["--unshare-net", "--unshare-pid", sys.executable]
+    sandbox += ["--unshare-net", "--unshare-pid", "--new-session", sys.executable]
     # The paths of Ray's sockets must be short.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         # Without this file, the head asks cloud providers which of them it runs on.
