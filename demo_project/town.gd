@@ -9,6 +9,7 @@ const Companion := preload("res://demo_project/actors/companion.gd")
 const Innkeeper := preload("res://demo_project/actors/innkeeper.gd")
 const Gate := preload("res://demo_project/props/gate.gd")
 const Hud := preload("res://demo_project/ui/hud.gd")
+const Options := preload("res://demo_project/options.gd")
 const Saves := preload("res://demo_project/saves.gd")
 const STATUS: Dictionary[String, String] = {
 	"loading": "The townsfolk are waking up...",
@@ -31,13 +32,7 @@ var npcs: Array[Npc] = []
 
 
 func _ready() -> void:
-	for argument in OS.get_cmdline_user_args():
-		if argument.begins_with("--model="):
-			ProjectSettings.set_setting("forboc/model", argument.trim_prefix("--model="))
-		elif argument.begins_with("--timeout-ms="):
-			ProjectSettings.set_setting(
-				"forboc/limits/timeout_ms", argument.get_slice("=", 1).to_int()
-			)
+	Options.apply()
 	npcs = [merchant, guard, companion, innkeeper]
 	for npc in npcs:
 		npc.player = player

@@ -3,6 +3,7 @@ extends Node
 ## forest, and asked about the forest when she is back. The game exits with 1 if she has forgotten.
 
 const Journey := preload("res://demo_project/journey.gd")
+const Options := preload("res://demo_project/options.gd")
 const Transcript := preload("res://demo_project/visit/transcript.gd")
 
 var transcript := Transcript.new()
@@ -10,6 +11,7 @@ var transcript := Transcript.new()
 
 func _init() -> void:
 	ProjectSettings.set_setting("forboc/autosave", false)
+	Options.apply()
 
 
 func _ready() -> void:
@@ -17,7 +19,11 @@ func _ready() -> void:
 	get_tree().current_scene = null
 	get_tree().change_scene_to_file.call_deferred(Journey.TOWN)
 	var town := await _arrival("The town")
-	await Forboc.until_loaded()
+	var mode: String = await Forboc.until_loaded()
+	transcript.check(mode == "model", "the model is loaded")
+	if mode != "model":
+		get_tree().quit(1)
+		return
 	town.talk_to(town.companion)
 	await _say(town.dialogue, "My sister is called Isolde.", "SPEAK")
 	town.get_node("Journey").set_out()

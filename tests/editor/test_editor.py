@@ -82,6 +82,11 @@ def test_the_in_process_host_survives_a_reload(editor, release):
     editor.run("runtimes", "reload_in_process")
 
 
+def test_a_ghost_plays_the_open_scene_and_a_finding_is_replayed(editor, release):
+    unpack_release(editor, release)
+    editor.run("ghosts", "play_and_replay")
+
+
 def test_a_runtime_is_installed_from_a_zip_that_matches_its_hash(editor, release, tmp_path):
     del editor.environment["FORBOCAI_PYTHON"]
     start = f"addons/forbocai/runtime/{LINUX.name}/"

@@ -94,8 +94,9 @@ def test_the_companion_remembers_the_town_in_the_forest_and_the_forest_in_the_to
     assert ("6 turns, 0 failures" in output, "ERROR" in output) == (True, False), output
 
 
-def test_the_scripted_visit_exits_with_an_error_when_it_cannot_be_played(demo):
-    with demo.start("res://demo_project/visit/visit.tscn", "--", "--model=nowhere.gguf") as game:
+@pytest.mark.parametrize("scene", ["visit", "journey"])
+def test_a_scripted_visit_exits_with_an_error_when_it_cannot_be_played(demo, scene):
+    with demo.start(f"res://demo_project/visit/{scene}.tscn", "--", "--model=nowhere.gguf") as game:
         output = game.communicate(timeout=120)[0]
     assert game.returncode == 1
     assert "model_not_found" in output

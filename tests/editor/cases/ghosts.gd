@@ -3,7 +3,7 @@ extends "hands.gd"
 ## The dock's Ghost tab.
 
 
-func test_a_ghost_plays_the_open_scene_and_a_finding_is_replayed():
+func play_and_replay():
 	await open("res://demo_project/dungeon/faults/hole.tscn", "Player")
 	var page := await tab("Ghost")
 	await write(await find(page, "The player's node", "LineEdit"), "[b]Nobody")
