@@ -65,7 +65,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         folder, program = Path(work), godot.ensure()
         project = Project(folder / "project", program, godot.release_template(program))
-        project.create(given.archive).configure(f'model="{given.model}"\nlimits/timeout_ms=2000')
+        project.create(given.archive).configure(f'model="{given.model}"\nlimits/timeout_ms=60000')
         out = folder / "out"
         project.export(out).check_returncode()
         print(f"zip {given.archive.stat().st_size / 1e6:.0f} MB, game {_megabytes(out):.0f} MB")
