@@ -1,5 +1,9 @@
 """NPCs that talk, remember and act, offline. The names here are the public ones."""
 
+import importlib
+import pkgutil
+from typing import TYPE_CHECKING
+
 from .agent import Agent
 from .cortex.cortex import Cortex
 from .cortex.scripted import ScriptedModel
@@ -33,6 +37,13 @@ from .soul.ipfs import Ipfs
 from .soul.terms import SoulPolicy, SoulReport
 from .world import World
 
+if TYPE_CHECKING:
+    from .cloud.client import Cloud
+
+# In an exported game, each networked package is in a folder of its own, or is left out.
+__path__ = pkgutil.extend_path(__path__, __name__)
+_LATE = {"Cloud": ".cloud.client"}
+
 __all__ = [
     "ActionSpec",
     "Agent",
@@ -40,6 +51,7 @@ __all__ = [
     "Bark",
     "Bridge",
     "Choice",
+    "Cloud",
     "Cortex",
     "Directive",
     "Feeling",
@@ -64,3 +76,9 @@ __all__ = [
     "World",
     "inspect_soul",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LATE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_LATE[name], __name__), name)

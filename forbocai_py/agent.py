@@ -6,7 +6,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from .cortex.cortex import Cortex
 from .logic.bridge import Bridge
@@ -37,6 +37,9 @@ from .turn.mind import Mind, commit, faults
 from .turn.override import Overridden, Override, override
 from .turn.turn import STOPS, Stale, Turn
 from .world import World
+
+if TYPE_CHECKING:
+    from .cloud.client import Cloud
 
 _log = logging.getLogger(__name__)
 _THOUGHTS_KEPT = 100
@@ -83,10 +86,14 @@ class Agent(SoulBearer):
         barks: Iterable[Bark] = (),
         safety: Safety | None = None,
         locale: str = "en",
+        cloud: "Cloud | None" = None,
+        law_set: str = "",
+        cloud_speech: bool = False,
     ) -> Self:
         """Make an agent, or bring back the one that `world` holds under `id`.
 
-        `laws` default to `Law.preset()`. With no `cortex`, it plays in Legacy Rules mode.
+        `laws` default to `Law.preset()`. With no `cortex`, it plays in Legacy Rules mode. With a
+        `cloud`, laws that are published under `law_set` take their place.
         """
         spec = AgentSpec(
             id=uuid.uuid4().hex if id is None else id,
@@ -100,11 +107,14 @@ class Agent(SoulBearer):
             barks=list(barks),
             safety=safety or Safety(),
             locale=locale,
+            law_set=law_set,
+            cloud_speech=cloud_speech,
         )
         for fault in faults(spec):
             raise fault
         cortex, world = cortex or Cortex.init(None, embedding_model=None), world or World()
         mind = world._join(spec, bridge or Bridge(), cortex._runtime)
+        mind.remote = cloud
         mind.prepare()
         return cls(mind, world, cortex)
 
@@ -126,6 +136,9 @@ class Agent(SoulBearer):
         barks: Iterable[Bark] = (),
         safety: Safety | None = None,
         locale: str = "en",
+        cloud: "Cloud | None" = None,
+        law_set: str = "",
+        cloud_speech: bool = False,
     ) -> Self:
         """Do as `create` does, with the persona of a character card in a JSON or PNG file.
 
@@ -153,6 +166,9 @@ class Agent(SoulBearer):
             barks=barks,
             safety=safety,
             locale=locale,
+            cloud=cloud,
+            law_set=law_set,
+            cloud_speech=cloud_speech,
         )
 
     @classmethod

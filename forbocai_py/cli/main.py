@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..protocol.errors import ForbocError
-from . import ghosts, souls
+from . import cloud, ghosts, souls
 from .chat import chat
 from .check import check
 from .doctor import doctor
@@ -14,6 +14,7 @@ from .evaluate import evaluate
 from .install import install
 from .models import models
 from .output import show_error
+from .serve import serve
 
 app = typer.Typer(
     help="NPCs that talk, remember and act, offline.",
@@ -22,11 +23,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (chat, check, install, models, doctor):
+for _command in (chat, check, install, models, doctor, serve):
     app.command()(_command)
 app.command("eval")(evaluate)
 app.add_typer(souls.app, name="soul")
 app.add_typer(ghosts.app, name="ghost")
+app.add_typer(cloud.app, name="cloud")
 
 
 def main() -> None:

@@ -50,6 +50,7 @@ class Cortex:
         languages: Iterable[str] = ("en",),
         on_progress: OnProgress | None = None,
         adapter_folder: str | os.PathLike[str] = "",
+        credit_limit: int | None = None,
     ) -> Self:
         """Load `model`, downloading it first if it is not cached.
 
@@ -66,6 +67,7 @@ class Cortex:
             timeout_ms=timeout_ms,
             deadline_ms=deadline_ms,
             token_limit=token_limit,
+            credit_limit=credit_limit,
             languages=languages,
             adapter_folder=os.fspath(adapter_folder),
         )
@@ -106,8 +108,17 @@ class Cortex:
     def token_limit(self, limit: int | None) -> None:
         self._runtime.meter.limit = Settings(token_limit=limit).token_limit
 
+    @property
+    def credit_limit(self) -> int | None:
+        """The most Cloud Brain credits that this session may spend, or None for no limit."""
+        return self._runtime.meter.credit_limit
+
+    @credit_limit.setter
+    def credit_limit(self, limit: int | None) -> None:
+        self._runtime.meter.credit_limit = Settings(credit_limit=limit).credit_limit
+
     def usage(self) -> Usage:
-        """Return the tokens used so far, for the session and by agent."""
+        """Return the tokens and credits used so far, for the session and by agent."""
         return self._runtime.meter.report()
 
     def complete(

@@ -28,6 +28,11 @@ class Timeouts(Model):
     timeout_ms: Annotated[float, Field(gt=0)] = 2000
     deadline_ms: Annotated[float, Field(gt=0)] | None = None
 
+    @property
+    def first_word_seconds(self) -> float:
+        """The longest that the first word can take."""
+        return min(self.timeout_ms, self.deadline_ms or self.timeout_ms) / 1000
+
 
 class Stopwatch:
     """Seconds that stand still while the game holds an agent."""
@@ -72,67 +77,40 @@ class Reply:
     enough: Callable[[str], bool] = lambda _text: False
 
 
-class Job:
-    """Tokens to read and, unless the job only warms the cache, a reply to generate.
+class Stream:
+    """Text that one thread writes and another reads, and that ends if it is late."""
 
-    If the tokens begin with `persona`, that part is worth keeping on disk, unless an adapter
-    changes what the model makes of it.
-    """
-
-    def __init__(
-        self,
-        client: Client,
-        tokens: list[int],
-        rank: int,
-        reply: Reply | None,
-        persona: Sequence[int] = (),
-    ) -> None:
-        self.client = client
-        self.tokens = list(tokens)
-        shared = not client.adapter and tokens[: len(persona)] == list(persona)
-        self.persona = list(persona) if shared else []
-        self.rank = rank
-        self.reply = reply
-        self.generated = 0
+    def __init__(self, stopwatch: Stopwatch, timeouts: Timeouts | None) -> None:
         self.text = ""
         self.error: ForbocError | None = None
         self.done = False
-        self._lock = threading.Lock()
+        self._stopwatch = stopwatch
+        self._timeouts = timeouts
+        self._lock = threading.RLock()
         self._chunks: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
-        self._began = self._heard = client.stopwatch.now()
+        self._began = self._heard = stopwatch.now()
 
-    @property
-    def urgency(self) -> int:
-        """The rank, which a reply that is kept waiting improves on, so that none waits for ever."""
-        waited = self.client.stopwatch.now() - self._heard if self.reply else 0
-        return max(0, self.rank - int(waited // _AGEING_SECONDS))
-
-    def add(self, token: int, piece: bytes) -> None:
-        """Pass on a generated token. Part of a character waits for the rest."""
+    def write(self, chunk: str) -> None:
+        """Pass on more text, unless the stream has ended."""
         with self._lock:
-            if self.done:
-                return
-            self.tokens.append(token)
-            self.generated += 1
-            if chunk := self._decoder.decode(piece):
+            if chunk and not self.done:
                 self.text += chunk
                 self._chunks.put(chunk)
             if self.text.strip():
-                self._heard = self.client.stopwatch.now()
+                self._heard = self._stopwatch.now()
 
     def finish(self, error: ForbocError | None = None) -> None:
-        """End the job. Only the first call counts."""
+        """End the stream. Only the first call counts."""
         with self._lock:
             if not self.done:
                 self.error, self.done = error, True
                 self._chunks.put(None)
 
     def check_time(self) -> None:
-        """End the job if it is late."""
-        if self.reply is None:
+        """End the stream if it is late."""
+        now, limits = self._stopwatch.now(), self._timeouts
+        if limits is None:
             return
-        now, limits = self.client.stopwatch.now(), self.reply.timeouts
         if (now - self._heard) * 1000 > limits.timeout_ms:
             cause = f"The model gave no word for {limits.timeout_ms:,.0f} ms."
         elif limits.deadline_ms and (now - self._began) * 1000 > limits.deadline_ms:
@@ -151,3 +129,44 @@ class Job:
                 continue
             if chunk is not None:
                 yield chunk
+
+
+class Job(Stream):
+    """Tokens to read and, unless the job only warms the cache, a reply to generate.
+
+    If the tokens begin with `persona`, that part is worth keeping on disk, unless an adapter
+    changes what the model makes of it.
+    """
+
+    def __init__(
+        self,
+        client: Client,
+        tokens: list[int],
+        rank: int,
+        reply: Reply | None,
+        persona: Sequence[int] = (),
+    ) -> None:
+        super().__init__(client.stopwatch, reply.timeouts if reply else None)
+        self.client = client
+        self.tokens = list(tokens)
+        shared = not client.adapter and tokens[: len(persona)] == list(persona)
+        self.persona = list(persona) if shared else []
+        self.rank = rank
+        self.reply = reply
+        self.generated = 0
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
+
+    @property
+    def urgency(self) -> int:
+        """The rank, which a reply that is kept waiting improves on, so that none waits for ever."""
+        waited = self.client.stopwatch.now() - self._heard if self.reply else 0
+        return max(0, self.rank - int(waited // _AGEING_SECONDS))
+
+    def add(self, token: int, piece: bytes) -> None:
+        """Pass on a generated token. Part of a character waits for the rest."""
+        with self._lock:
+            if self.done:
+                return
+            self.tokens.append(token)
+            self.generated += 1
+            self.write(self._decoder.decode(piece))

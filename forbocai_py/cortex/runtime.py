@@ -34,6 +34,7 @@ class Settings(Timeouts):
     gpu_layers: Annotated[int, Field(ge=0, le=999)] = 0
     adapter_folder: str = ""
     token_limit: Annotated[int, Field(ge=0)] | None = None
+    credit_limit: Annotated[int, Field(ge=0)] | None = None
 
 
 class Runtime:
@@ -45,7 +46,7 @@ class Runtime:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.meter = Meter()
-        self.meter.limit = settings.token_limit
+        self.meter.limit, self.meter.credit_limit = settings.token_limit, settings.credit_limit
         self.embedder: Embedder | None = None
         self.language: LanguageModel | None = None
         self.gpu = ""

@@ -18,6 +18,7 @@ from ..turn.foresight import anticipate
 from ..turn.gossip import rumour
 from ..turn.mind import Mind, commit
 from ..turn.override import Override, override
+from ..turn.remote import Remote
 from ..turn.turn import Overruled, Stale, Turn
 from ..world import World
 from .definitions import define, standing
@@ -34,7 +35,10 @@ def _context(params: Params) -> dict[str, Any]:
 class Agents:
     """Each method takes a message's parameters. Only `Later` work runs off the request thread."""
 
-    def __init__(self, server: Server, world: World, runtime: Runtime, *, traced: bool) -> None:
+    def __init__(
+        self, server: Server, world: World, runtime: Runtime, remote: Remote | None, *, traced: bool
+    ) -> None:
+        self._remote = remote
         self._server = server
         self._traced = traced
         self._world = world
@@ -56,6 +60,10 @@ class Agents:
         for threads in (self._idle, self._eager):
             threads.shutdown(cancel_futures=True)
 
+    def report_usage(self, agent_id: str) -> None:
+        """Tell the game the totals, and one agent's counts."""
+        self._server.notify("usage", **self._runtime.meter.report(agent_id).to_dict())
+
     def attach(self, params: Params) -> object:
         agent_id = params["agent"]
         try:
@@ -64,6 +72,7 @@ class Agents:
             self._broken[agent_id] = error
             raise
         self._broken.pop(agent_id, None)
+        mind.remote = self._remote
         if self._traced:
             mind.watcher = lambda news: self._server.notify("trace", **news)
         mind.hold(bool(params.get("held")))
@@ -170,7 +179,7 @@ class Agents:
                 response = turn.run()
             finally:
                 del self._turns[turn.ticket.id]
-            self._server.notify("usage", **self._runtime.meter.report(mind.spec.id).to_dict())
+            self.report_usage(mind.spec.id)
             if kind != "trial" and not turn.ticket.quiet:
                 self._prepare(mind)
             return response.to_dict()

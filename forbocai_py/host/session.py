@@ -15,6 +15,7 @@ from ..memory import saves
 from ..protocol.errors import ForbocError
 from ..world import World
 from .agents import Agents
+from .cloud import connect
 from .definitions import standing
 from .loader import Loader
 from .rpc import Later, Methods, Params, Server, require_protocol
@@ -28,7 +29,7 @@ _AGENT_METHODS = (
 )
 _SOUL_METHODS = ("export_soul", "inspect_soul", "read_soul", "take_soul")
 _OWN_METHODS = (
-    *("ping", "list_models", "complete", "limit", "switch_model"),
+    *("ping", "list_models", "complete", "limit", "consent", "switch_model"),
     *("new_game", "save", "load", "delete"),
 )
 _COMPLETION_OPTIONS = frozenset(
@@ -88,6 +89,8 @@ class Session:
         if not self._unstarted:
             with suppress(ForbocError):
                 self._world.close()
+            if self._cloud:
+                self._cloud.close()
         self._run.release()
 
     def free_models(self) -> None:
@@ -106,7 +109,11 @@ class Session:
         with self._server.working():
             self._world, database = self._open_world(params)
         self._cortex = Cortex(runtime)
-        self._agents = Agents(self._server, self._world, runtime, traced=params["traced"])
+        self._cloud = connect(self._server, params.get("cloud"))
+        self._agents = Agents(
+            self._server, self._world, runtime, self._cloud, traced=params["traced"]
+        )
+        runtime.meter.settled = self._agents.report_usage
         self._souls = Souls(self._server, self._world, runtime, self._agents._mind)
         self._unstarted = None
         self._loader = Loader(self._server, runtime, params["fetching"], self._agents.prepare_all)
@@ -121,6 +128,11 @@ class Session:
 
     def limit(self, params: Params) -> None:
         self._cortex.token_limit = params["tokens"]
+        self._cortex.credit_limit = params.get("credits")
+
+    def consent(self, params: Params) -> None:
+        if self._cloud:
+            self._cloud.speech_consent = params["given"]
 
     def switch_model(self, params: Params) -> None:
         self._loader.switch(params["model"])
@@ -137,7 +149,7 @@ class Session:
             completion = self._cortex.complete(params["prompt"], **options)
             for chunk in completion:
                 self._server.notify("words", turn=params["turn"], text=chunk)
-            self._server.notify("usage", **self._cortex._runtime.meter.report("").to_dict())
+            self._agents.report_usage("")
             error = completion.error
             return {
                 "text": completion.text,

@@ -1,14 +1,14 @@
 """Laws: pure functions from state and context to a Directive."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..protocol.definitions import Law
 from ..protocol.errors import ForbocError
 from ..protocol.messages import PRIORITY_RANK, Directive
-from .expressions import expression, fill_line
-from .facts import Facts
+from .expressions import expression, fill_line, placeholders
+from .facts import Facts, Path
 
 
 class Ruling(NamedTuple):
@@ -21,31 +21,52 @@ class Ruling(NamedTuple):
 
 def rule(laws: Sequence[Law], standing: Sequence[Directive], facts: Facts, now: float) -> Ruling:
     """Run `laws`, and join what they give with the `standing` Directives that have not expired."""
-    lasting = {d.constraints.get("law"): d for d in standing if (d.expires_at or 0) > now}
+    return settle(names(laws), *run(laws, facts, now), standing, now)
+
+
+def run(laws: Sequence[Law], facts: Facts, now: float) -> tuple[list[Directive], list[ForbocError]]:
+    """Return the Directive of each law that holds, and the faults of those that cannot be run."""
     given: list[Directive] = []
-    kept: list[Directive] = []
     faults: list[ForbocError] = []
-    for law, name in zip(laws, _names(laws), strict=True):
-        directive = lasting.get(name)
+    for law, name in zip(laws, names(laws), strict=True):
         try:
             if expression(law.when).evaluate(facts):
-                directive = _directive(law, name, facts, now)
+                given.append(_directive(law, name, facts, now))
         except ForbocError as fault:
             faults.append(fault)
-        if directive:
-            given.append(directive)
-            if directive.expires_at is not None:
-                kept.append(directive)
-    return Ruling(_join(given), kept, faults)
+    return given, faults
 
 
-def _names(laws: Sequence[Law]) -> Iterator[str]:
+def settle(
+    order: Sequence[str],
+    given: Sequence[Directive],
+    faults: list[ForbocError],
+    standing: Sequence[Directive],
+    now: float,
+) -> Ruling:
+    """Join the Directives of the laws named in `order`. A new one replaces a standing one."""
+    lasting = [directive for directive in standing if (directive.expires_at or 0) > now]
+    latest = {directive.constraints.get("law"): directive for directive in (*lasting, *given)}
+    held = [latest[name] for name in dict.fromkeys(order) if name in latest]
+    return Ruling(_join(held), [each for each in held if each.expires_at is not None], faults)
+
+
+def names(laws: Sequence[Law]) -> list[str]:
     """Give each law a name of its own, which its standing Directive is found by."""
-    seen: Counter[str] = Counter()
+    found: dict[str, None] = {}
     for law in laws:
         name = law.name or law.when or "Always"
-        seen[name] += 1
-        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
+        numbered = (f"{name} ({number})" for number in itertools.count(2))
+        found[next(n for n in itertools.chain([name], numbered) if n not in found)] = None
+    return list(found)
+
+
+def reads(laws: Sequence[Law]) -> list[Path]:
+    """Return the keys of every value that `laws` can read. Raises for a mistake in one."""
+    sources = [source for law in laws for source in (law.when, law.target)]
+    lines = (line for law in laws for line in (law.directive, law.line))
+    sources += [source for line in lines for _place, source in placeholders(line)]
+    return sorted({path for source in sources for path in expression(source).paths})
 
 
 def _directive(law: Law, name: str, facts: Facts, now: float) -> Directive:

@@ -233,6 +233,8 @@ class AgentSpec(_Definition):
     locale: Name = "en"
     memory: MemoryConfig = MemoryConfig()
     persistent: bool = True
+    law_set: Annotated[str, Field(max_length=512)] = ""
+    cloud_speech: bool = False
 
 
 class Heritage(Model):

@@ -1,19 +1,25 @@
 """Find Godot and the addon, and run Godot on a project."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..cortex import catalogue
-from ..protocol.errors import ForbocError
+from ..protocol.errors import ForbocError, file_errors
 
 OLDEST_GODOT = (4, 6)
 _PATIENCE_SECONDS = 60
 _IMPORT_SECONDS = 1_800
+_READ_SECONDS = 300
+_SHOWN_ERRORS = 3
+_SCRIPTS = "addons/forbocai/editor"
 _WANTED = "Godot {}.{} or later".format(*OLDEST_GODOT)
 _PACKAGE = Path(__file__).parents[1]
 
@@ -109,6 +115,28 @@ def run(
         raise failed(f"Godot was still busy after {seconds // 60} minutes.") from None
     except OSError as error:
         raise failed(f"Godot could not be started: {error}.") from None
+
+
+def answer_of(godot: str, project: Path, script: str, *request: object) -> tuple[Any, str]:
+    """Run one of the addon's editor scripts, on a JSON file for each `request` and one to write.
+
+    Returns what it wrote, and a sentence with Godot's errors if it had any.
+    """
+    if not (project / _SCRIPTS / script).is_file():
+        cause = f"{project} has no {_SCRIPTS}/{script}."
+        raise ForbocError("addon_missing", cause, "Copy the whole addon into it.")
+    with file_errors("a temporary folder"), tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{number}.json") for number in range(len(request) + 1)]
+        for file, content in zip(files, request, strict=False):
+            file.write_text(json.dumps(content), encoding="utf-8")
+        arguments = ["--script", f"res://{_SCRIPTS}/{script}", "--", *map(str, files)]
+        output = run(godot, project, arguments, _READ_SECONDS)
+        errors = list(dict.fromkeys(re.findall(r"ERROR: *(.+)", output)))[:_SHOWN_ERRORS]
+        log = f" Godot's first errors: {' | '.join(errors)}" if errors else ""
+        try:
+            return json.loads(files[-1].read_bytes()), log
+        except (FileNotFoundError, ValueError):
+            raise failed(f"Godot ended without describing the scenes.{log}") from None
 
 
 def failed(cause: str) -> ForbocError:

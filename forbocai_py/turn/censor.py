@@ -8,17 +8,24 @@ from ..logic.safety import Guard
 from ..protocol import words
 from .wording import LINE_END
 
+# Only the game gives things away.
+_GIVEN_AWAY = (
+    r"\b(?:for free|free of|no charge|on the house|discount\w*|half (?:the )?price|half off"
+    r"|a gift)\b"
+    r"|\b(?:an?|one|single) (?:gold|silver|copper|coin|dollar|penny|credit|crown)\b"
+    r"|[$\u00a3\u20ac%]"
+)
+_UNMASKED = re.compile(
+    r"\b(?:a\.?i|artificial intelligence|language model|chat ?bot|assistant|assist you"
+    rf"|the (?:player|user)|npcs?|role-?play\w*|fictional|system prompt)\b|{_GIVEN_AWAY}",
+    re.IGNORECASE,
+)
 _OUT_OF_WORLD = re.compile(
     r"\b(?:a\.?i\b|artificial|language|chat ?bot|assist\w*|players?|users?|npcs?|role-?play\w*"
     r"|characters?|fiction\w*|virtual|python|hugging|programmed|instructions?|prompts?"
     r"|conversation|apologi[sz]e for|how (?:can|may) i|(?:happy|here|glad) to (?:help|be of)"
     r"|sorry,? but|let me know|feel free|as an\b|says|replies|smiles|nods|sighs|adds)\b|\.\."
-    r"|\u2026"
-    # Only the game gives things away.
-    r"|\b(?:for free|free of|no charge|on the house|discount\w*|half (?:the )?price|half off"
-    r"|a gift)\b"
-    r"|\b(?:an?|one|single) (?:gold|silver|copper|coin|dollar|penny|credit|crown)\b"
-    r"|[$\u00a3\u20ac%]",
+    rf"|\u2026|{_GIVEN_AWAY}",
     re.IGNORECASE,
 )
 _NARRATOR = re.compile(r"^\W*(?:he|she|the travell?er|travell?er \w+s)\b", re.IGNORECASE)
@@ -80,20 +87,27 @@ class Censor:
         hole = _HOLE.search(line) or (line.endswith(" ") and not self._numbers)
         if hole or ((ending or rest) and not closed):
             return True
-        patterns = filter(
-            None, (_OUT_OF_WORLD, _NARRATOR, self._own_name, self._echo, self._single, self._barred)
-        )
-        found = (match[0] for pattern in patterns for match in pattern.finditer(line))
         return (
-            any(text.casefold() not in self._stated for text in found)
+            self._has(line, _OUT_OF_WORLD, _NARRATOR, self._own_name, self._echo)
             or any(self._strange_name(name) for name in _INNER_NAME.finditer(line))
             or self._repeats(line, closed)
             or self.in_any_language(line, ending)
         )
 
+    def forbids(self, sentence: str, *, english: bool) -> bool:
+        """Whether a sentence breaks with the game. It may have a small model's bad habits."""
+        return self.in_any_language(f"{sentence} ", True) or (
+            english and self._has(sentence, _UNMASKED)
+        )
+
     def in_any_language(self, line: str, _ending: bool) -> bool:
         """Apply the part that needs no English: numbers and blocked words."""
         return self._strange_number(line) or self._guard.has_blocked_word(line)
+
+    def _has(self, line: str, *patterns: re.Pattern[str]) -> bool:
+        barring = filter(None, (*patterns, self._single, self._barred))
+        found = (match[0] for pattern in barring for match in pattern.finditer(line))
+        return any(text.casefold() not in self._stated for text in found)
 
     def _strange_name(self, name: re.Match[str]) -> bool:
         """A name comes in pieces, so the last need only begin one that may be said."""

@@ -19,6 +19,7 @@ from .arbiter import Pick
 from .cue import Cue
 from .filling import known_choices
 from .reading import Reader, Thread
+from .remote import Lawgiver
 
 _PASSIVE = ("SPEAK", "IDLE")
 _MOST_LISTED = 5
@@ -99,10 +100,14 @@ class Decider:
     pick: Pick
     thread: Thread = field(default_factory=Thread)
     objection: Callable[[str], str] = lambda _line: ""
+    lawgiver: Lawgiver | None = None
 
     def decide(self, cue: Cue, facts: Facts, standing: Sequence[Directive], now: float) -> Decision:
         """Run the laws, choose an action and judge it."""
-        ruling = laws.rule(self.spec.laws, standing, facts, now)
+        if self.lawgiver:
+            ruling = self.lawgiver(cue, facts, standing, now)
+        else:
+            ruling = laws.rule(self.spec.laws, standing, facts, now)
         passive = AgentAction(type="IDLE" if cue.kind == "event" else "SPEAK")
         decision = Decision(passive, facts, ruling)
         demands = decision.constraints

@@ -28,6 +28,7 @@ from .cue import GOSSIP, HEARSAY, Cue
 from .queue import TurnQueue
 from .reactions import Barks
 from .reading import Thread
+from .remote import Remote, RemoteSpeech
 from .suggestions import suggest
 from .trace import Watcher
 from .voice import Voice
@@ -53,6 +54,7 @@ class Mind:
         # Whether a player is about to speak to it. That line goes before other agents'.
         self.addressed = False
         self.watcher: Watcher | None = None
+        self.remote: Remote | None = None
         self._clock = clock
         self._position: Position | None = None
         self._matcher_lock = threading.Lock()
@@ -124,6 +126,13 @@ class Mind:
                 made = (spec, Matcher(actions, embedder, spec.locale, caution))
                 self._matchers[of_feelings] = made
             return made[1]
+
+    def remote_speech(self) -> RemoteSpeech | None:
+        """Return the server's model, if that is to word the next line."""
+        speech = self.remote._speech if self.remote else None
+        return (
+            speech if speech and speech.speaks_for(self.spec, weak=self.voice.is_weak()) else None
+        )
 
     def moment(self) -> Moment:
         """Return the game time, and where the agent last was."""

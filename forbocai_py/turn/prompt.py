@@ -17,6 +17,7 @@ REPLY_TOKENS = 48
 MEMORY_CHARS = 160
 _BRIEF_CHARS = 120
 PROMPTED_SAMPLES = 3
+PAUSE = "(A moment passes.)"
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,12 @@ class Prompter:
         """Return how it will start if just the `weighty` memories are recalled, or else any."""
         if weighty:
             return self.unfinished(history, Scene(Exchange(speaker, heard=" "), weighty))
-        return self._start(history, self._remembering((), speaker))
+        return self._start(history, _remembering(self._name, (), speaker))
 
     def unfinished(self, history: Sequence[Exchange], scene: Scene) -> list[int]:
         """Return how it will start if the scene's line goes on."""
         begun = Scene(scene.exchange, () if scene.fact else scene.memories)
-        return self._start(history, self._user(begun).removesuffix('"'))
+        return self._start(history, scene_text(self._name, begun).removesuffix('"'))
 
     def fit(
         self, history: Sequence[Exchange], scene: Scene, cached: list[int], budget: Budget
@@ -171,10 +172,6 @@ class Prompter:
         *before, _ = self._messages(self._full, history, Scene(Exchange()))
         return self.engine.encode([*before, Message("user", text)], None).tokens
 
-    def _remembering(self, memories: Sequence[Memory], speaker: str) -> str:
-        lead = f"{self._name} remembers:" if self._name else "You remember:"
-        return " ".join([lead, *(_recollection(memory, speaker) for memory in memories)])
-
     def _size(self, system: str) -> int:
         return len(self.engine.encode([Message("system", system), Message("user", "")], "").tokens)
 
@@ -196,26 +193,33 @@ class Prompter:
         messages = [Message("system", system)]
         for exchange in history:
             messages += [
-                Message("user", self._user(Scene(exchange)) or "(A moment passes.)"),
+                Message("user", scene_text(self._name, Scene(exchange)) or PAUSE),
                 Message("assistant", self._label(exchange.mood) + quoted(exchange.said)),
             ]
-        return [*messages, Message("user", self._user(scene))]
+        return [*messages, Message("user", scene_text(self._name, scene))]
 
-    def _user(self, scene: Scene) -> str:
-        exchange = scene.exchange
-        speaker = exchange.speaker
-        lines = []
-        if scene.memories and not scene.fact:
-            lines.append(self._remembering(scene.memories, speaker))
-        if exchange.scene:
-            lines.append(f"({sentence(in_world(exchange.scene, speaker))})")
-        if exchange.heard:
-            lines.append(f"{speaker or 'Traveller'}: {quoted(exchange.heard)}")
-        if notes := [*scene.tone, *scene.notes]:
-            lines.append(f"({' '.join(sentence(in_world(note, speaker)) for note in notes)})")
-        if scene.fact:
-            lines.append(f"(In your own words, say this: {quoted(scene.fact)})")
-        return "\n".join(lines)
+
+def _remembering(name: str, memories: Sequence[Memory], speaker: str) -> str:
+    lead = f"{name} remembers:" if name else "You remember:"
+    return " ".join([lead, *(_recollection(memory, speaker) for memory in memories)])
+
+
+def scene_text(name: str, scene: Scene) -> str:
+    """Return what the model is told of `scene`, as the agent called `name`."""
+    exchange = scene.exchange
+    speaker = exchange.speaker
+    lines = []
+    if scene.memories and not scene.fact:
+        lines.append(_remembering(name, scene.memories, speaker))
+    if exchange.scene:
+        lines.append(f"({sentence(in_world(exchange.scene, speaker))})")
+    if exchange.heard:
+        lines.append(f"{speaker or 'Traveller'}: {quoted(exchange.heard)}")
+    if notes := [*scene.tone, *scene.notes]:
+        lines.append(f"({' '.join(sentence(in_world(note, speaker)) for note in notes)})")
+    if scene.fact:
+        lines.append(f"(In your own words, say this: {quoted(scene.fact)})")
+    return "\n".join(lines)
 
 
 def _recollection(memory: Memory, speaker: str) -> str:

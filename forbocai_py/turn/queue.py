@@ -2,10 +2,13 @@
 
 import threading
 from collections.abc import Callable
+from typing import TypeVar
 
-from ..cortex.job import Job
+from ..cortex.job import Stream
 from ..protocol import limits
 from ..protocol.errors import ForbocError
+
+_Stream = TypeVar("_Stream", bound=Stream)
 
 
 class Ticket:
@@ -22,9 +25,9 @@ class Ticket:
         self.store: Callable[[], None] = lambda: None
         self.keeping = True
         self._changed = changed
-        self._job: Job | None = None
+        self._job: Stream | None = None
 
-    def track(self, job: Job) -> Job:
+    def track(self, job: _Stream) -> _Stream:
         """Have `job` end if the turn is stopped."""
         self._job = job
         if self.stopped:

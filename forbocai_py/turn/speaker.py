@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from ..cortex.job import Stream
 from ..cortex.language import LanguageModel
+from ..protocol import tongues
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory, Priority
-from . import aims, answers
+from . import aims, answers, dictation
+from .censor import Censor
 from .cue import Cue
 from .decision import Decision
 from .exchanges import Exchange
@@ -15,6 +19,7 @@ from .mind import Mind
 from .plan import Plan
 from .prompt import Scene
 from .queue import Ticket
+from .remote import RemoteSpeech
 from .staging import scene_for
 from .trace import Trace
 from .voice import Speech
@@ -47,6 +52,11 @@ class Speaker:
         self._prompted = (*scene.memories, *voice.window())
         self.trace.recalled(list(scene.memories))
         self.trace.add(f"Aimed to: {planned.aim.name}", aim=planned.aim.name)
+        if not planned.aim.final and (remote := mind.remote_speech()):
+            self._dictate(remote, scene, planned)
+            if self.said:
+                return
+            self.ticket.wait(mind.runtime.language_settled.is_set)
         language = voice.language()
         scripted = language is not None and language.engine.scripted and not decision.exact
         if language and (scripted or not planned.aim.final):
@@ -64,6 +74,45 @@ class Speaker:
         self.trace.add("" if language else "No model speaks here, so a written line is used")
         small_talk = cue.kind in ("line", "choice") and not exchange.did
         self._say(planned.plain or (voice.sample() if small_talk else ""))
+
+    def _dictate(self, remote: RemoteSpeech, scene: Scene, planned: Plan) -> None:
+        """Have the server's model speak. If it says nothing, there is time left for another."""
+        mind, history = self.mind, [Exchange.of(each) for each in self.mind.voice.window()]
+        messages = dictation.messages(mind.spec, history, scene, planned)
+        try:
+            stream = self.ticket.track(remote.generate(mind.client, mind.runtime, messages))
+        except ForbocError as error:
+            self.trace.add(f"The cloud was not asked to speak: {error.cause}")
+            return
+        self.trace.dictated(messages)
+        self.written = bool(planned.written) and planned.source is None
+        opening = dictation.opening(planned)
+        try:
+            self._say(opening)
+            censor = mind.voice.censor(scene, planned, history)
+            self._vet(stream, censor, 1 if opening or planned.fact else 2)
+        finally:
+            stream.finish()
+            self.trace.add(raw_output=stream.text)
+        self.ticket.check()
+        if failure := stream.error:
+            self.trace.add(f"The cloud's line ended early: {failure.cause}")
+            if failure.code == "timeout" and not self.said:
+                raise failure
+        if self.said:
+            self._complete(planned)
+
+    def _vet(self, stream: Stream, censor: Censor, most: int) -> None:
+        spec, stopwatch = self.mind.spec, self.mind.client.stopwatch
+        english = tongues.language(spec.locale) == "en"
+        for words in islice(dictation.sentences(stream, spec.persona.display_name), most):
+            if censor.forbids(words, english=english):
+                self.trace.add(f"Held back: {words}")
+                return
+            self.ticket.wait(lambda: not stopwatch.held)
+            if words not in self.said:
+                self._say(f" {words}" if self.said else words)
+            self.trace.generated(stream.text, self.said)
 
     def _improvise(
         self, language: LanguageModel, scene: Scene, planned: Plan, priority: Priority

@@ -2,9 +2,10 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..cortex.engine import Message
 from ..protocol.messages import Memory, Response, Thought
 from .decision import Decision
 from .voice import Speech
@@ -98,6 +99,13 @@ class Trace:
             prompt=fitted.prompt.text,
             dropped_exchanges=speech.dropped,
         )
+        self.mark("prompt")
+        self._publish()
+
+    def dictated(self, messages: Sequence[Message]) -> None:
+        """Note the prompt that has left the device."""
+        prompt = "\n\n".join(f"[{message.role}]\n{message.content}" for message in messages)
+        self.add("Sent the prompt to the Cloud Brain", prompt=prompt)
         self.mark("prompt")
         self._publish()
 

@@ -128,6 +128,10 @@ class Turn:
             self.cue = replace(self.cue, text=line_for(self.cue.choice, mind.spec.actions, facts))
         self._trace.add(input=self.cue.text)
         decider = decider_for(mind, arbiter.picker(mind.runtime, mind.client, ticket.track))
+        if mind.remote:
+            laws, note = mind.remote._laws, self._trace.add
+            lawgiver = laws.lawgiver(mind.authored, mind.runtime, ticket, note)
+            decider = replace(decider, lawgiver=lawgiver)
         decision = self._weigh(decider)
         attempts = 0
         feelings = partial(mind.matcher, of_feelings=True)
@@ -185,7 +189,7 @@ class Turn:
                 cause = "A more pressing line cut this one short."
                 other.stop(ForbocError("interrupted", cause, "Nothing needs doing."))
         ticket.wait(lambda: not mind.queue.ahead_of(ticket))
-        ticket.wait(mind.runtime.language_settled.is_set)
+        ticket.wait(lambda: mind.runtime.language_settled.is_set() or mind.remote_speech())
         exchange = replace(self._exchange or Exchange(), mood=manner(mind.record.state))
         self._exchange = self._exchange and exchange
         if decision.deflected and not ticket.law:

@@ -31,6 +31,8 @@ from .wording import LINE_END, SENTENCE_END
 _READING_SHARES = (0.55, 0.72)
 # Kept free for the next turn's memories, line and reply.
 _TURN_TOKENS = 200
+# What an ordinary turn adds to the prompt, with the margin above.
+_LEAST_TOKENS = 80
 _TEMPERATURE = 0.5
 _ENOUGH_WORDS = 12
 _STARTS_OFFERED = 2
@@ -101,6 +103,13 @@ class Voice:
         spoken = map(tongues.language, self._runtime.settings.languages)
         return self._runtime.language if tongues.language(self._spec.locale) in spoken else None
 
+    def is_weak(self) -> bool:
+        """Whether this device has no model for the agent, or one too slow to answer in time."""
+        language = self.language()
+        if language is None:
+            return self._runtime.language_settled.is_set()
+        return not language.engine.scripted and self._readable(language) < _LEAST_TOKENS
+
     def recall(self, text: str, speaker: str, skip: int | None) -> Recalled:
         """Return what the agent knows about `text`."""
         return self.knowledge.recall(text, speaker, [skip, *(each.id for each in self.window())])
@@ -154,8 +163,7 @@ class Voice:
                 veto=lambda text, _ending: self.guard.has_blocked_word(text),
             )
         else:
-            seconds = min(timeouts.timeout_ms, timeouts.deadline_ms or timeouts.timeout_ms) / 1000
-            readable, backlog = scheduler.reading_speed * seconds, scheduler.backlog(sequence, rank)
+            readable, backlog = self._readable(language), scheduler.backlog(sequence, rank)
             budget = Budget(*(readable * share - backlog for share in _READING_SHARES))
             sampling = self._sampling(scene, plan, history)
         cached = scheduler.slots.cached(sequence, () if self._client.adapter else writer.persona)
@@ -189,7 +197,8 @@ class Voice:
         window = [m for m in latest if m.id >= self._window_start and Exchange.of(m).said]
         return self._halve(window) if len(window) > most else window
 
-    def _sampling(self, scene: Scene, plan: Plan, history: list[Exchange]) -> Sampling:
+    def censor(self, scene: Scene, plan: Plan, history: list[Exchange]) -> Censor:
+        """Return what a model's words for `plan` are put to."""
         persona, now = self._spec.persona, scene.exchange
         samples = persona.sample_lines[:PROMPTED_SAMPLES]
         said = [each.said for each in history[-3:]]
@@ -203,9 +212,14 @@ class Voice:
         chatting = plan.aim in (aims.CHAT, aims.LISTEN) and not plan.written
         facts = (m.text for m in scene.memories if chatting and m.type in ("knowledge", "lore"))
         stated = " ".join([plan.fact, *plan.starts, now.scene, *scene.tone, *scene.notes, *facts])
-        censor = Censor(
+        return Censor(
             self.guard, persona.display_name, heard, known, stated, earlier, plan.aim.barred
         )
+
+    def _sampling(self, scene: Scene, plan: Plan, history: list[Exchange]) -> Sampling:
+        censor, now = self.censor(scene, plan, history), scene.exchange
+        samples = self._spec.persona.sample_lines[:PROMPTED_SAMPLES]
+        said = [each.said for each in history[-3:]]
         fresh = [s for s in plan.aim.starts if not any(line.startswith(s) for line in said[-1:])]
         english = tongues.language(self._spec.locale) == "en"
         return Sampling(
@@ -217,6 +231,9 @@ class Voice:
             favoured=news(plan.fact, plan.question) or plan.topic,
             veto=censor if english else censor.in_any_language,
         )
+
+    def _readable(self, language: LanguageModel) -> float:
+        return language.scheduler.reading_speed * self._runtime.settings.first_word_seconds
 
     def _writer(self, language: LanguageModel) -> Prompter:
         if self._prompter is None or self._prompter.engine is not language.engine:

@@ -66,7 +66,8 @@ def copy(target: Target, core: Path, builder: Path) -> None:
     shutil.rmtree(standard)
     # With this file, Python takes nothing from the environment, the registry or the user's site.
     up = "" if target is WINDOWS else "../"
-    paths = ["standard.zip", modules, "../editor/packages", "../download/packages", "packages"]
+    others = ("editor", "download", "network", "cloud", "economy")
+    paths = ["standard.zip", modules, *(f"../{part}/packages" for part in others), "packages"]
     listing = "".join(f"{up}{path}\n" for path in paths)
     (core / target.python).with_suffix("._pth").write_text(listing, encoding="utf-8")
 

@@ -1,7 +1,8 @@
-"""Put a runtime together. It has three parts, each a folder that an export takes or leaves whole.
+"""Put a runtime together. Each of its parts is a folder that an export takes or leaves whole.
 
-`core` plays turns, `download` fetches and converts models, and `editor` serves the editor and
-the terminal. Each has its `packages` and their `licences`.
+`core` plays turns, `network` speaks HTTP, `download` fetches and converts models, `cloud` and
+`economy` are the two extras, and `editor` serves the editor and the terminal. Each has its
+`packages`, and the `licences` of those that are not ours.
 """
 
 import fnmatch
@@ -29,7 +30,7 @@ _UNUSED = (
 )
 _NOTICES = ("*licen[cs]e*", "*copying*", "*notice*", "*authors*")
 _NOT_IN_GAMES = (
-    *("__main__.pyc", "cards", "cases", "cli", "evaluation", "ghost", "tooling"),
+    *("__main__.pyc", "cards", "cases", "cli", "evaluation", "ghost", "server", "tooling"),
     "host/studio",
 )
 
@@ -50,6 +51,10 @@ def build(target: Target, folder: Path, godot: Path, *, vulkan: bool = False) ->
     played = shutil.copytree(whole, folder / "core" / "packages" / whole.name)
     for part in _NOT_IN_GAMES:
         (shutil.rmtree if (played / part).is_dir() else Path.unlink)(played / part)
+    for extra in ("cloud", "economy"):
+        apart = folder / extra / "packages" / whole.name
+        apart.mkdir(parents=True, exist_ok=True)
+        (played / extra).rename(apart / extra)
     shutil.copy(ROOT / "LICENSE", folder / "core" / "licences" / "ForbocAI.txt")
     if vulkan:
         shutil.copy(llama.vulkan(target), folder / "core" / "packages" / "llama_cpp" / "lib")

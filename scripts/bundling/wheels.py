@@ -20,7 +20,9 @@ _LLAMA = "llama-cpp-python"
 _UNUSED = ("diskcache", "hf-xet")
 # What a turn does not need. Anything else that the project depends on is in the core part.
 _ROOTS = {
-    "download": {"gguf", "httpx2", "huggingface-hub", "safetensors"},
+    "network": {"httpx2"},
+    "download": {"gguf", "huggingface-hub", "safetensors"},
+    "economy": {"solders"},
     "editor": {"pillow", "rich", "typer"},
 }
 
@@ -29,7 +31,13 @@ def pin() -> None:
     """Write down the newest versions that the project allows."""
     _PINS.unlink(missing_ok=True)
     command: list[str | Path] = [_UV, "pip", "compile", ROOT / "pyproject.toml", "-o", _PINS]
-    command += ["--universal", "--python-version", PYTHON_VERSION, "--generate-hashes"]
+    command += [
+        "--extra=economy",
+        "--universal",
+        "--python-version",
+        PYTHON_VERSION,
+        "--generate-hashes",
+    ]
     command += ["--no-header", "--no-annotate", *(f"--no-emit-package={name}" for name in _UNUSED)]
     run("Pinning the Python packages", command, _ONLINE)
 

@@ -47,7 +47,12 @@ func _tell() -> void:
 		_agents = {}
 		return
 	var news := {}
-	var present := {"mode": _hub.mode, "usage": _hub.usage, "limit": _hub.get_parent().token_limit}
+	var present := {
+		"mode": _hub.mode,
+		"usage": _hub.usage.counts,
+		"limits": {"tokens": _hub.usage.limit("tokens"), "credits": _hub.usage.limit("credits")},
+		"cloud": _hub.cloud,
+	}
 	for key: String in present:
 		if _told.get(key) != present[key]:
 			news[key] = present[key]
@@ -95,7 +100,7 @@ func _obey(number: int, command: String, given: Dictionary) -> void:
 	if command == "listen":
 		_heard = given.on
 	elif command == "limit":
-		_hub.get_parent().token_limit = given.tokens
+		_hub.set_limit(given.kind, given.most)
 	elif agent == null:
 		answer[1] = "That agent is no longer in the scene."
 	elif command == "override":

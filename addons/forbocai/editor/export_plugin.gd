@@ -13,6 +13,17 @@ const NO_RUNTIME := (
 	"ForbocAI does not run on this platform. The game will, with each agent giving its fallback"
 	+ " lines and taking no actions."
 )
+## The parts of the runtime that each setting calls for, if it is set.
+const PARTS: Dictionary[String, Array] = {
+	"souls/ipfs_api": ["network"],
+	"souls/ipfs_gateway": ["network"],
+	"cloud/api_url": ["network", "cloud"],
+	"economy/rpc_url": ["network", "cloud", "economy"],
+}
+const PUBLISH_KEY := (
+	"The project settings hold a publish key, which players could read. Do not ship this export."
+	+ " Put the play key in forboc/cloud/api_key, and export again."
+)
 const KEY_BYTES := 4096
 const KEY_LEFT_OUT := "%s is a private key, and was left out. Keep it outside the project."
 
@@ -47,12 +58,14 @@ func _export_begin(features: PackedStringArray, is_debug: bool, path: String, _f
 	_added = []
 	if not is_debug:
 		_left_out.append(addon + "/debug/")
+	if _holds_publish_key():
+		_fail(PUBLISH_KEY)
+		return
 	var target := _target(features)
 	var shipment := {"platform": target, "download": false, "models": {}}
 	if target:
 		shipment.download = get_option(DOWNLOAD)
-		var online: bool = shipment.download or _reaches_ipfs()
-		var parts: PackedStringArray = ["core", "download"] if online else ["core"]
+		var parts := _parts(shipment.download)
 		var problem := Runtimes.problem(target, parts)
 		var call: Core.Call = null if problem else _gather_models(shipment.download)
 		if problem or call.error:
@@ -99,10 +112,24 @@ func _add_plain(file: String) -> void:
 		add_file(file, FileAccess.get_file_as_bytes(file), false)
 
 
-func _reaches_ipfs() -> bool:
-	for key: String in ["souls/ipfs_api", "souls/ipfs_gateway"]:
-		if get_export_preset().get_project_setting(Settings.PREFIX + key):
-			return true
+func _setting(key: String) -> String:
+	return str(get_export_preset().get_project_setting(Settings.PREFIX + key)).strip_edges()
+
+
+func _parts(download: bool) -> PackedStringArray:
+	var wanted := {"core": true, "download": download, "network": download}
+	for key in PARTS:
+		for part: String in PARTS[key] if _setting(key) else []:
+			wanted[part] = true
+	return wanted.keys().filter(func(part: String) -> bool: return wanted[part])
+
+
+## Every setting is exported, those for other features too.
+func _holds_publish_key() -> bool:
+	for setting in ProjectSettings.get_property_list():
+		if setting.name.begins_with(Settings.PREFIX):
+			if "fai_publish_" in str(ProjectSettings.get_setting(setting.name)):
+				return true
 	return false
 
 

@@ -46,6 +46,10 @@ func _init() -> void:
 	seed(_plan.seed)
 	for part: String in ["map", "region"]:
 		ProjectSettings.set_setting("navigation/world/%s_use_async_iterations" % part, false)
+	# A ghost tries the project as it is, and spends no credits.
+	for setting in ProjectSettings.get_property_list():
+		if setting.name.begins_with("forboc/cloud/api_url"):
+			ProjectSettings.set_setting(setting.name, "")
 	for key: String in _plan.settings:
 		ProjectSettings.set_setting(key, _plan.settings[key])
 

@@ -11,6 +11,9 @@ signal mode_changed(mode: String)
 signal model_progress(model: String, stage: String, done: int, total: int)
 ## Emitted when a model, a save or the core fails. [param message] has the cause and the remedy.
 signal failed(code: String, message: String)
+## Emitted when the Cloud Brain's "laws" or "speech" has a new [method cloud_status]. If that is
+## not "online", [param message] says why, and agents use their own laws or the local model.
+signal cloud_changed(service: String, status: String, message: String)
 
 const _Hub := preload("hub.gd")
 const _Call := preload("call.gd")
@@ -36,17 +39,34 @@ var game_time: float:
 	set(seconds):
 		_hub.set_time(seconds)
 
-## The most tokens that this run may generate, or 0 for no limit. Past it, agents still act and
-## give their fallback lines.
+## The most tokens that this run may generate, here and in the cloud together, or 0 for no limit.
+## Past it, agents still act and give their fallback lines.
 var token_limit: int:
 	get:
-		return _hub.session_limit() if _hub.session_limit() else 0
+		return _hub.usage.limit("tokens")
 	set(tokens):
-		_hub.token_limit = maxi(tokens, 0)
-		_hub.request("limit", {"tokens": _hub.session_limit()})
+		_hub.set_limit("tokens", tokens)
+
+## The most Cloud Brain credits that this run may spend, or 0 for no limit. Past it, agents use
+## their own laws and the local model.
+var credit_limit: int:
+	get:
+		return _hub.usage.limit("credits")
+	set(credits):
+		_hub.set_limit("credits", credits)
+
+## Set it to true once the player has agreed that what they type, and what agents remember of
+## them, may be sent to your server and its speech provider. It is not saved. See the project
+## setting [code]forboc/cloud/speech[/code].
+var cloud_speech_consent: bool:
+	get:
+		return _hub.consent
+	set(given):
+		_hub.set_consent(given)
 
 ## Set it to false for a player's off switch. The language model is freed, or never loaded if that
-## is done before the first frame, and [member mode] becomes "legacy". It is not saved.
+## is done before the first frame, and [member mode] becomes "legacy". Cloud speech stops too.
+## It is not saved.
 var model_enabled: bool:
 	get:
 		return _hub.model_enabled
@@ -60,6 +80,7 @@ func _init() -> void:
 	add_child(_hub, false, Node.INTERNAL_MODE_FRONT)
 	_hub.mode_changed.connect(func() -> void: mode_changed.emit(mode))
 	_hub.failed.connect(failed.emit)
+	_hub.cloud_changed.connect(cloud_changed.emit)
 	_hub.progressed.connect(
 		func(step: Dictionary) -> void:
 			model_progress.emit(step.model, step.stage, step.done, step.total)
@@ -111,9 +132,16 @@ func complete(prompt: String, options := {}, on_chunk := Callable()) -> ForbocCo
 
 
 ## Returns this run's [code]calls[/code], generated [code]tokens[/code] and
-## [code]promptTokens[/code], and under [code]agents[/code] the same for each agent id.
+## [code]promptTokens[/code] on this device. [code]cloud[/code] has the Cloud Brain's, with
+## [code]credits[/code], and [code]agents[/code] has all of these for each agent id.
 func usage() -> Dictionary:
-	return _hub.usage.duplicate(true)
+	return _hub.usage.counts.duplicate(true)
+
+
+## Returns how the Cloud Brain's "laws" or "speech" last fared: "idle" before any answer, "online",
+## "slow", "unreachable", "busy", "unpaid", "limit" or "refused".
+func cloud_status(service := "laws") -> String:
+	return _hub.cloud[service][0] if _hub.cloud.has(service) else "idle"
 
 
 ## Makes every agent start again from its scene, and sets the clock to 0. Returns whether it did.

@@ -4,6 +4,7 @@
 signal mode_changed
 signal progressed(step: Dictionary)
 signal failed(code: String, message: String)
+signal cloud_changed(service: String, status: String, message: String)
 ## A core died. What it proposed must not be committed.
 signal core_lost
 ## A core replaces one that died, and knows no agents yet.
@@ -16,6 +17,7 @@ const Call := preload("call.gd")
 const Connection := preload("connection.gd")
 const Runtime := preload("runtime.gd")
 const Settings := preload("settings.gd")
+const Usage := preload("usage.gd")
 const Wire := preload("wire.gd")
 ## Loaded by path, as release builds leave it out.
 const FEED := "../debug/feed.gd"
@@ -31,9 +33,11 @@ var connection := Connection.new()
 var mode := "loading"
 var gpu := ""
 var game_time := 0.0
-var usage := {"calls": 0, "tokens": 0, "promptTokens": 0, "agents": {}}
-var token_limit := -1
+var usage := Usage.new()
 var model_enabled := true
+var consent := false
+## The last status and message of each of the Cloud Brain's services.
+var cloud: Dictionary[String, PackedStringArray] = {}
 ## Who hears the messages of each turn, by the turn's id.
 var listeners: Dictionary[String, Callable] = {}
 ## The node that has each agent id.
@@ -121,17 +125,23 @@ func report(code: String, message: String) -> void:
 		failed.emit(code, message)
 
 
-func session_limit() -> Variant:
-	if token_limit < 0:
-		return Settings.limit("limits/session_tokens")
-	return token_limit if token_limit > 0 else null
+func set_limit(kind: String, most: int) -> void:
+	usage.set_limit(kind, most)
+	request("limit", usage.limits())
+
+
+func set_consent(given: bool) -> void:
+	consent = given
+	# A core that starts later is told as it starts.
+	if connection.host:
+		request("consent", {"given": consent and model_enabled}).sends_left = 0
 
 
 func enable_model(enabled: bool) -> void:
 	if enabled == model_enabled:
 		return
 	model_enabled = enabled
-	# A core that starts later is told as it starts.
+	set_consent(consent)
 	if connection.host:
 		_loading = enabled
 		request("switch_model", {"model": _model()}).sends_left = 0
@@ -163,10 +173,15 @@ func _on_launched() -> void:
 		"model": _model(),
 		"embeddingModel": Runtime.model("embedding_model") if loadable else "",
 		"fetching": Runtime.fetching(),
-		"settings": Settings.runtime().merged({"tokenLimit": session_limit()}),
+		"settings": Settings.runtime(),
+		"cloud": Settings.cloud(),
 		"traced": _feed != null,
-		"usage": usage.duplicate(true),
+		"usage": usage.counts.duplicate(true),
 	}
+	params.settings.tokenLimit = usage.limits().tokens
+	params.settings.creditLimit = usage.limits().credits
+	if params.cloud:
+		params.cloud.consent = consent and model_enabled
 	if _gpu_crashed:
 		params.settings.gpuLayers = 0
 	var call := connection.request(Call.new("start", params))
@@ -222,9 +237,12 @@ func _on_notified(method: String, params: Dictionary) -> void:
 		"trace":
 			_feed.trace(params)
 		"usage":
-			usage.agents.merge(params.agents, true)
-			for key: String in ["calls", "tokens", "promptTokens"]:
-				usage[key] = maxi(usage[key], params[key])
+			usage.take(params)
+		"cloud":
+			var before: PackedStringArray = cloud.get(params.service, PackedStringArray([""]))
+			cloud[params.service] = PackedStringArray([params.status, params.message])
+			if params.status != before[0]:
+				cloud_changed.emit(params.service, params.status, params.message)
 		_:
 			if listeners.has(params.turn):
 				listeners[params.turn].call(method, params)

@@ -19,6 +19,13 @@ const TABLE: Dictionary[String, Array] = {
 	"limits/timeout_ms": [2000, PROPERTY_HINT_RANGE, "1,60000,1,or_greater,suffix:ms"],
 	"limits/deadline_ms": [0, PROPERTY_HINT_RANGE, "0,60000,1,or_greater,suffix:ms"],
 	"limits/session_tokens": [0, PROPERTY_HINT_RANGE, "0,1000000,1,or_greater"],
+	"limits/session_credits": [0, PROPERTY_HINT_RANGE, "0,1000000,1,or_greater"],
+	"cloud/api_url": ["", PROPERTY_HINT_PLACEHOLDER_TEXT, "http://127.0.0.1:8080"],
+	"cloud/api_key": ["", PROPERTY_HINT_PLACEHOLDER_TEXT, "fai_play_..."],
+	"cloud/timeout_ms": [400, PROPERTY_HINT_RANGE, "1,5000,1,or_greater,suffix:ms"],
+	"cloud/speech": ["off", PROPERTY_HINT_ENUM, "off,chosen_agents,weak_devices,all_agents"],
+	"economy/rpc_url": [""],
+	"economy/fai_mint": [""],
 	"souls/trusted_signers": ["", PROPERTY_HINT_MULTILINE_TEXT, ""],
 	"souls/ipfs_api": ["", PROPERTY_HINT_PLACEHOLDER_TEXT, "http://127.0.0.1:5001"],
 	"souls/ipfs_gateway": [""],
@@ -76,4 +83,16 @@ static func runtime() -> Dictionary:
 		"cacheMb": value("runtime/cache_mb"),
 		"adapterFolder": path("souls/adapter_folder"),
 		"gpuLayers": value("runtime/gpu_layers"),
+	}
+
+
+## Returns how to reach the Cloud Brain, as the core takes it, or nothing if there is none.
+static func cloud() -> Dictionary:
+	if str(value("cloud/api_url")).strip_edges().is_empty():
+		return {}
+	return {
+		"apiUrl": value("cloud/api_url"),
+		"apiKey": value("cloud/api_key"),
+		"timeoutMs": value("cloud/timeout_ms"),
+		"speech": value("cloud/speech"),
 	}

@@ -86,6 +86,12 @@ const _THOUGHTS_KEPT := 100
 @export var safety: ForbocSafety
 ## Whether its state and memories outlive the node. Turn it off for passers-by.
 @export var persistent := true
+@export_group("Cloud Brain")
+## The name that its laws are published under. If it is empty, that is [member agent_id], or else
+## the persona's display name.
+@export var law_set := ""
+## Whether it is among the chosen agents of the project setting [code]forboc/cloud/speech[/code].
+@export var cloud_speech := false
 
 ## Returns the game's facts as a dictionary, for conditions to read. It is called at the start of
 ## a turn and again just before the action, so keep it quick.
@@ -326,6 +332,8 @@ func _definition() -> Dictionary:
 		"safety": safety._fields() if safety else {},
 		"memory": memory._fields() if memory else {},
 		"persistent": persistent,
+		"lawSet": law_set,
+		"cloudSpeech": cloud_speech,
 	}
 	var rules := _bridge()
 	var soul := _SoulFiles.source(own.starting_soul) if own and own.starting_soul else ""

@@ -12,6 +12,7 @@ from ...protocol.errors import ForbocError
 from ...turn.prompt import system_text
 from ..rpc import Later, Methods, Params, Server, require_protocol
 from .cargo import gather
+from .cloud import publishing
 from .downloads import Downloads
 from .ghosts import Ghosts
 from .rehearsal import Rehearsal
@@ -65,7 +66,8 @@ class Studio:
 
         owners = [(self, _OWN), (self._downloads, _DOWNLOADS)]
         owners += [(self._souls, _SOULS), (self._ghosts, _GHOSTS)]
-        return {name: checked(getattr(owner, name)) for owner, names in owners for name in names}
+        table = {name: getattr(owner, name) for owner, names in owners for name in names}
+        return {name: checked(each) for name, each in (table | {"publishing": publishing}).items()}
 
     def close(self) -> None:
         """End pending turns, downloads and ghosts."""

@@ -85,7 +85,7 @@ func test_memory_state_and_the_game_master_reach_the_game():
 	await until(func(): return not view.game.agents.borin.state.cheated)
 	await press(view, "Usage")
 	await write(shown(view, "SpinBox")[0], "1\n")
-	await until(func(): return view.game.limit == 1)
+	await until(func(): return view.game.limits.tokens == 1)
 	await press(view, "Game Master")
 	await press(view, "Say It in Own Words")
 	await press(view, "Turns")

@@ -1,7 +1,8 @@
 @tool
 extends EditorDock
-## ForbocAI's dock: Talk, a tab for each running game, Ghost, Models and Runtimes.
+## ForbocAI's dock: Talk, a tab for each running game, Ghost, Cloud, Models and Runtimes.
 
+const CloudPage := preload("cloud_page.gd")
 const Core := preload("../core.gd")
 const Game := preload("game.gd")
 const GameView := preload("game_view.gd")
@@ -41,7 +42,11 @@ func _init(core: Core) -> void:
 	ghost.name = "Ghost"
 	ghost.hide()
 	ghost.models_wanted.connect(show_models)
-	add_child(Kit.add(_tabs, [_talk, ghost, _models, _runtimes]))
+	var cloud := CloudPage.new(core)
+	cloud.name = "Cloud"
+	cloud.hide()
+	cloud.models_wanted.connect(show_models)
+	add_child(Kit.add(_tabs, [_talk, ghost, cloud, _models, _runtimes]))
 
 
 func talk_to(agent: ForbocAgent) -> void:

@@ -21,7 +21,10 @@ var agents: Dictionary[String, Dictionary] = {}
 var turns: Dictionary[String, Dictionary] = {}
 var turn_count := 0
 var usage := {}
-var limit := 0
+## The most "tokens" and "credits" that it may use, or 0.
+var limits := {}
+## The status and message of each of the Cloud Brain's services.
+var cloud := {}
 var _send: Callable
 var _calls: Dictionary[int, Call] = {}
 var _asked := 0
@@ -88,9 +91,10 @@ func take_news(news: Dictionary) -> void:
 	if news.has("agents") or news.has("mode"):
 		_forget_the_gone()
 		agents_changed.emit()
-	if news.has("usage") or news.has("limit"):
+	if news.has("usage") or news.has("limits") or news.has("cloud"):
 		usage = news.get("usage", usage)
-		limit = news.get("limit", limit)
+		limits = news.get("limits", limits)
+		cloud = news.get("cloud", cloud)
 		usage_changed.emit()
 	for trace: Dictionary in news.get("traces", []):
 		_take_trace(trace)

@@ -1,0 +1,1 @@
+"""The Cloud Brain: a server that a studio runs for its games."""

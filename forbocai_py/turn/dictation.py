@@ -1,0 +1,78 @@
+"""Prompt a model that is not on this device, and vet what it sends.
+
+Its tokens cannot be steered. So the agent's own words state what was decided, and each sentence
+of the model's is checked before it is shown.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..cortex.engine import Message
+from ..cortex.job import Stream
+from ..protocol import tongues
+from ..protocol.definitions import AgentSpec
+from . import aims
+from .exchanges import Exchange
+from .plan import Plan
+from .prompt import PAUSE, Scene, scene_text, system_text
+from .wording import SENTENCE_END, one_line, quoted, sentence
+
+_PERSONA_CHARS = 4_000
+_SCENE_CHARS = 3_500
+_HISTORY_CHARS = 3_500
+_HISTORY_EXCHANGES = 50
+_MANNER = (
+    "Write only the words that you say aloud, with no narration. Make up no facts, names or "
+    "numbers. Give nothing away, and promise nothing."
+)
+_ASIDE = re.compile(r"<think>.*?(?:</think>|$)|\*[^*]*(?:\*|$)|\([^)]*(?:\)|$)", re.DOTALL)
+_END = re.compile(rf"{SENTENCE_END.pattern}(?=\s)|[\u3002\uff01\uff1f]+")
+_MARKS = str.maketrans("\u2018\u2019", "''", '"\u201c\u201d')
+
+
+def opening(plan: Plan) -> str:
+    """Return the agent's own words, which the model adds to."""
+    if plan.aim in (aims.AGREE, aims.REFUSE) and plan.starts:
+        return sentence(plan.starts[0])
+    return plan.written or (plan.plain if plan.aim.starts else "")
+
+
+def messages(
+    spec: AgentSpec, history: Sequence[Exchange], scene: Scene, plan: Plan
+) -> list[Message]:
+    """Return the prompt, with as many of the latest exchanges as a server takes."""
+    name, english = one_line(spec.persona.display_name)[:40], tongues.language(spec.locale) == "en"
+    system = f"{system_text(spec.persona, _PERSONA_CHARS)} {_MANNER}"
+    system += "" if english else f" Speak the language whose code is {quoted(spec.locale[:20])}."
+    past: list[Message] = []
+    for exchange in reversed(history[-_HISTORY_EXCHANGES:]):
+        told = scene_text(name, Scene(exchange)) or PAUSE
+        longer = [Message("user", told), Message("assistant", exchange.said), *past]
+        if sum(len(message.content) for message in longer) > _HISTORY_CHARS:
+            break
+        past = longer
+    present = scene_text(name, replace(scene, fact=plan.fact))
+    if begun := opening(plan):
+        more = f"a word of {plan.afterword}" if plan.afterword else "that agrees with it"
+        present += f"\n(You have just said {quoted(begun)} Add one short sentence, {more}.)"
+    return [Message("system", system), *past, Message("user", present[-_SCENE_CHARS:] or PAUSE)]
+
+
+def sentences(stream: Stream, name: str) -> Iterator[str]:
+    """Yield each sentence once it is whole, without labels, quotation marks or stage directions.
+
+    Words with no closing mark are left out, unless they are the whole of a finished reply.
+    """
+    label = re.compile(rf"^\W*(?:{re.escape(name) or 'You'}|You)\W*:", re.IGNORECASE)
+    output, line, start = "", "", 0
+    for chunk in itertools.chain(stream.chunks(), " "):
+        output += chunk
+        line = label.sub("", _ASIDE.sub(" ", output.replace("**", "")).translate(_MARKS))
+        while end := _END.search(line, start):
+            words, start = one_line(line[start : end.end()]), end.end()
+            if any(map(str.isalnum, words)):
+                yield words
+    if not (start or stream.error) and any(map(str.isalnum, line)):
+        yield sentence(line)
