@@ -40,9 +40,12 @@ from .world import World
 if TYPE_CHECKING:
     from .cloud.client import Cloud
 
+    # Not in __all__, as `import *` must work without the economy's packages.
+    from .economy.economy import Economy as Economy
+
 # In an exported game, each networked package is in a folder of its own, or is left out.
 __path__ = pkgutil.extend_path(__path__, __name__)
-_LATE = {"Cloud": ".cloud.client"}
+_LATE = {"Cloud": ".cloud.client", "Economy": ".economy.economy"}
 
 __all__ = [
     "ActionSpec",

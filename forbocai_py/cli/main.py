@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..protocol.errors import ForbocError
-from . import cloud, ghosts, souls
+from . import cloud, economy, ghosts, souls
 from .chat import chat
 from .check import check
 from .doctor import doctor
@@ -29,6 +29,7 @@ app.command("eval")(evaluate)
 app.add_typer(souls.app, name="soul")
 app.add_typer(ghosts.app, name="ghost")
 app.add_typer(cloud.app, name="cloud")
+app.add_typer(economy.app, name="economy")
 
 
 def main() -> None:

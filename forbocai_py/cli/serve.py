@@ -5,13 +5,19 @@ import os
 import socket
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..protocol.errors import ForbocError
 from ..server.options import Options, Provider
+from .economy import FaiMint, RpcUrl
 from .output import show
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+    from ..server.store import Store
 
 DATABASE = Path("forboc-cloud.db")
 Database = Annotated[
@@ -41,6 +47,15 @@ def serve(
     ] = "{}",
     speech_price: _Price = Options.speech_price,
     speech_rate: _Rate = Options.speech_rate,
+    rpc_url: RpcUrl = "",
+    fai_mint: FaiMint = "",
+    treasury: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Sell credits, paid to this wallet.")
+    ] = "",
+    credit_price: Annotated[str, typer.Option(metavar="FAI", help="For one credit.")] = "",
+    market_key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Run a market, with this keypair.")
+    ] = None,
 ) -> None:
     """Run a Cloud Brain, which gives your games laws and speech."""
     try:
@@ -53,7 +68,8 @@ def serve(
     provider = _provider(speech_url, speech_model, speech_body) if speech_url else None
     options = Options(directive_price, speech_price, rate, speech_rate, provider)
     with _listening(host, port) as listener, closing(Store(database)) as store:
-        app = create_app(store, options)
+        routers = _economy(store, rpc_url, fai_mint, treasury, credit_price, market_key)
+        app = create_app(store, options, routers)
         shown = f"[{host}]" if ":" in host else host
         show(f"Listening on http://{shown}:{listener.getsockname()[1]}")
         if not store.games():
@@ -71,6 +87,25 @@ def _provider(url: str, model: str, body: str) -> Provider:
     except (ValueError, TypeError):
         raise typer.BadParameter("it must be a JSON object", param_hint="--speech-body") from None
     return Provider(url, model or "default", os.getenv("FORBOCAI_SPEECH_KEY", "").strip(), fields)
+
+
+def _economy(
+    store: "Store", rpc_url: str, fai_mint: str, treasury: str, price: str, market_key: Path | None
+) -> "list[APIRouter]":
+    if bool(treasury) != bool(price):
+        raise typer.BadParameter("--treasury and --credit-price go together")
+    if not (treasury or market_key):
+        return []
+    if not rpc_url:
+        raise typer.BadParameter("credits and the market need --rpc-url")
+    # First, as it says what to install if solders is missing.
+    from .. import economy as _  # noqa: F401
+    from ..server import market, purchases
+
+    chain = purchases.Chain(rpc_url, fai_mint)
+    till = purchases.Till.of(chain, treasury, price) if treasury else None
+    stalls = [market.routes(store, chain, market_key)] if market_key else []
+    return [purchases.routes(store, chain, till), *stalls]
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -30,7 +30,7 @@ _AGENT_METHODS = (
 _SOUL_METHODS = ("export_soul", "inspect_soul", "read_soul", "take_soul")
 _OWN_METHODS = (
     *("ping", "list_models", "complete", "limit", "consent", "switch_model"),
-    *("new_game", "save", "load", "delete"),
+    *("new_game", "save", "load", "delete", "economy"),
 )
 _COMPLETION_OPTIONS = frozenset(
     {
@@ -156,6 +156,14 @@ class Session:
                 "error": error,
                 "errorMessage": completion.error_message,
             }
+
+        return Later(work)
+
+    def economy(self, params: Params) -> Later:
+        def work() -> object:
+            from .economy import economy
+
+            return economy(params)
 
         return Later(work)
 

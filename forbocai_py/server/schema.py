@@ -17,7 +17,8 @@ MIGRATIONS = [
         metered INTEGER NOT NULL,
         granted INTEGER NOT NULL DEFAULT 0,
         spent INTEGER NOT NULL DEFAULT 0,
-        live INTEGER NOT NULL DEFAULT 0
+        live INTEGER NOT NULL DEFAULT 0,
+        salt TEXT NOT NULL DEFAULT (lower(hex(randomblob(8))))
     );
     CREATE TABLE keys (
         hash BLOB PRIMARY KEY,
@@ -45,6 +46,14 @@ MIGRATIONS = [
         call BLOB NOT NULL UNIQUE,
         charged_at REAL NOT NULL
     );
+    CREATE TABLE listings (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        game INTEGER NOT NULL REFERENCES games,
+        asset TEXT NOT NULL,
+        noted_at REAL NOT NULL,
+        UNIQUE (game, asset)
+    );
+    CREATE INDEX listings_by_game ON listings (game, number);
     """,
 ]
 
