@@ -3,11 +3,14 @@
 import os
 import platform
 import sys
+import threading
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 from kubo import running
+from providing import PROVIDER_KEY, Provider
+from serving import serving
 
 from forbocai_py.cortex import llama
 from forbocai_py.cortex.cortex import Cortex
@@ -74,3 +77,28 @@ def release(tmp_path_factory):
         return SimpleNamespace(folder=folder, archive=next(folder.parent.glob("*.zip")))
 
     return build
+
+
+@pytest.fixture(scope="session")
+def _provider():
+    with Provider() as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def provider(_provider):
+    _provider.reset()
+    return _provider
+
+
+@pytest.fixture(scope="session")
+def brain(tmp_path_factory, _provider):
+    """A real Cloud Brain, whose speech comes from the `provider`."""
+    options = ["--speech-url", _provider.url, "--speech-model", "wise", "--speech-rate", 9999]
+    options += ["--rate", 99999, "--speech-body", '{"temperature": null, "top_p": 0.9}']
+    with serving(
+        tmp_path_factory.mktemp("brain"), *options, FORBOCAI_SPEECH_KEY=PROVIDER_KEY
+    ) as it:
+        yield it

@@ -1,10 +1,13 @@
 """A real `forbocai serve` on loopback."""
 
+import functools
 import os
 import subprocess
 import sys
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
+
+import httpx2
 
 from forbocai_py.server.store import Store
 
@@ -67,3 +70,21 @@ def serving(folder, *options, **environment):
     finally:
         if served.process.returncode is None:
             served.kill()
+
+
+@functools.cache
+def _client():
+    return httpx2.Client(timeout=60)
+
+
+def http(game, role, method, path, body=None, **options):
+    """Send a request with the game's key for `role`, or with `role` itself as the key."""
+    headers = {"Authorization": f"Bearer {getattr(game, role, role)}"} | options.pop("headers", {})
+    return _client().request(method, game.url + path, json=body, headers=headers, **options)
+
+
+def publish(game, laws, name="hale"):
+    sets = [{"name": name, "laws": [law.to_dict() for law in laws]}]
+    response = http(game, "publish", "POST", "/v1/laws", {"sets": sets})
+    assert response.status_code == 200, response.text
+    return response.json()

@@ -8,7 +8,7 @@ from ..logic.facts import Path, Watch
 from ..protocol.base import Data, Model, Name, Text
 from ..protocol.definitions import Law, Several
 from ..protocol.errors import ForbocError
-from ..protocol.messages import Directive, Fault, Observation
+from ..protocol.messages import Directive, Observation
 
 PLAY_PREFIX, PUBLISH_PREFIX = "fai_play_", "fai_publish_"
 REQUEST_BYTES = 256 * 1024
@@ -156,7 +156,7 @@ class Rulings(Answer):
     version: Count
     directives: list[Directive]
     directive: Directive | None
-    faults: list[Fault]
+    faults: list[Problem]
     watches: list[Watch]
     credits: Count
 

@@ -86,19 +86,17 @@ class PublishedLaws:
         return outline, await asyncio.shield(self.link.keep(sending))
 
     async def _send(self, inquiry: Inquiry, meter: Meter, agent: str, price: int) -> Rulings:
-        reservation = meter.reserve(price)
-        # A call that is never answered may have been charged.
-        took = CloudCount(calls=1, credits=price)
+        reservation, took, sure = meter.reserve(price), CloudCount(), False
         try:
             answer = await self.link.request("POST", "/v1/directives", inquiry.to_dict(), _SECONDS)
             rulings = parsed(Rulings, answer)
-            took = CloudCount(calls=1, credits=rulings.credits)
+            took, sure = CloudCount(calls=1, credits=rulings.credits), True
             return rulings
         except (Refusal, Unsent):
-            took = CloudCount()
+            sure = True
             raise
         finally:
-            meter.settle(agent, reservation, took)
+            meter.settle(agent, reservation, took, sure=sure)
 
 
 @dataclass
@@ -130,7 +128,7 @@ class _Hearing:
         self._last = facts, found
         outline, rulings = found
         facts.watches += rulings.watches
-        faults = [ForbocError(f.code, f.message, "Then publish again.") for f in rulings.faults]
+        faults: list[ForbocError] = [fault.error() for fault in rulings.faults]
         return laws.settle(outline.laws, rulings.directives, faults, standing, now)
 
     def _still_true(self, facts: Facts) -> _Answer | None:

@@ -98,9 +98,7 @@ class CloudSpeech:
         if line.done or not self.consent:
             line.finish(_withdrawn())
             return
-        reservation = runtime.meter.reserve(price, _TOKENS)
-        # A line is charged at its first word, which may be on its way when the line is stopped.
-        took = CloudCount(calls=1, credits=price)
+        reservation, took, sure = runtime.meter.reserve(price, _TOKENS), CloudCount(), False
         try:
             script = Script(
                 messages=[{"role": each.role, "content": each.content} for each in messages],
@@ -109,11 +107,12 @@ class CloudSpeech:
             )
             async with aclosing(self._link.events("/v1/speech", script.to_dict())) as events:
                 async for event in events:
-                    piece = parsed(Piece, event)
+                    piece, sure = parsed(Piece, event), True
+                    tokens = piece.tokens or took.tokens + bool(piece.text)
                     took = CloudCount(
-                        calls=1,
+                        calls=min(tokens, 1),
                         credits=piece.credits,
-                        tokens=piece.tokens or took.tokens + bool(piece.text),
+                        tokens=tokens,
                         prompt_tokens=piece.prompt_tokens,
                     )
                     if problem := piece.problem:
@@ -123,12 +122,11 @@ class CloudSpeech:
                         break
                 else:
                     raise strange()
-        except ForbocError as error:
-            if isinstance(error, Refusal | Unsent):
-                took = took.model_copy(update={"credits": 0, "calls": int(bool(took.tokens))})
+        except (Refusal, Unsent):
+            sure = True
             raise
         finally:
-            runtime.meter.settle(agent, reservation, took)
+            runtime.meter.settle(agent, reservation, took, sure=sure)
         self._health.worked()
         line.finish()
 

@@ -96,12 +96,15 @@ class Meter:
             self._reserved.update(credits=credits, tokens=tokens)
             return Reservation(credits, tokens)
 
-    def settle(self, agent: str, reservation: Reservation, took: CloudCount) -> None:
-        """Count what a call to the cloud `took`, in place of its `reservation`."""
+    def settle(self, agent: str, reservation: Reservation, took: CloudCount, *, sure: bool) -> None:
+        """Count what a call to the cloud `took`, in place of its `reservation`.
+
+        One that was never answered may have been charged, so its credits stay set aside.
+        """
         with self._lock:
             for counts in (self._total, self._agents[agent]):
                 counts.cloud.update(took.model_dump())
-            self._reserved.subtract(reservation._asdict())
+            self._reserved.subtract(credits=reservation.credits * sure, tokens=reservation.tokens)
         self.settled(agent)
 
     def report(self, only: str | None = None) -> Usage:

@@ -4,11 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Request
 
-from ..cloud.contract import Account, Inquiry, Live, Manifest, Release, Rulings, stale
+from ..cloud.contract import Account, Inquiry, Live, Manifest, Problem, Release, Rulings, stale
 from ..logic import laws
 from ..logic.facts import Facts
 from ..protocol.errors import ForbocError
-from ..protocol.messages import Fault
 from .access import Player, Publisher
 from .options import Options
 from .releases import Releases
@@ -48,7 +47,7 @@ def routes(store: Store, options: Options) -> APIRouter:
             version=game.live,
             directives=given,
             directive=laws.settle(laws.names(found.laws), given, [], [], now).directive,
-            faults=[Fault(code=fault.code, message=fault.message) for fault in faults],
+            faults=list(map(Problem.of, faults)),
             watches=list(dict.fromkeys(facts.watches)),
             credits=options.directive_price,
         )

@@ -8,8 +8,9 @@ import pytest
 from bundling.targets import LINUX
 from exporting import Play
 from kubo import TOKEN
+from serving import publish
 
-from forbocai_py import Agent, Ipfs
+from forbocai_py import Agent, Ipfs, Law
 from forbocai_py.soul.signing import make_key
 
 
@@ -24,6 +25,7 @@ def test_a_release_holds_the_runtime_models_and_licences_and_no_editor_code(expo
         for path in runtime.glob(f"core/packages/{level}")
     }
     assert {"numpy", "turn"} <= names
+    assert not names & {"cloud", "economy", "network"}
     assert not names & {"studio", "cards", "cli", "server", "httpx2", "PIL", "solders", "fastapi"}
     packed = (exported / "game.pck").read_bytes()
     assert b"link/hub.gdc" in packed
@@ -125,3 +127,21 @@ def test_a_macos_export_puts_the_runtime_in_resources(own_project, tmp_path):
     assert all((shipped / file).is_file() for file in listed if file.startswith("core/"))
     assert len(list(shipped.glob("models/*.gguf"))) == 2
     assert not list(shipped.rglob("Info.plist"))
+
+
+def test_a_game_with_a_cloud_brain_reaches_it_and_a_publish_key_fails_the_export(
+    own_project, sandbox, home, brain, tmp_path
+):
+    game = brain.add_game()
+    publish(game, [Law(action="MOVE", line="Patched.", exact=True)])
+    own_project.configure(f'model=""\ncloud/api_url="{game.url}"\ncloud/api_key="{game.play}"')
+    assert own_project.export(tmp_path / "out").returncode == 0
+    parts = {part.name for part in tmp_path.glob("out/forboc/*/*")}
+    assert parts == {"core", "network", "cloud", "models"}
+    for host in ("child_process", "in_process"):
+        settings = {"runtime/host": host, "cloud/timeout_ms": 30_000}
+        found = Play(sandbox(tmp_path / "out", home, network=True), home, "Hi", **settings).result()
+        assert (found["replies"][0][:2], found["failures"]) == (["MOVE", "Patched."], [])
+    own_project.configure(f'cloud/api_key.editor="{game.publish}"')
+    refused = own_project.export(tmp_path / "out")
+    assert (refused.returncode != 0, "hold a publish key" in refused.stdout) == (True, True)
