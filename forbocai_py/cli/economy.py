@@ -57,7 +57,10 @@ def options(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print results as JSON.")] = False,
 ) -> None:
-    """Mint, update and trade Souls on Solana, and buy credits with $FAI."""
+    """Mint, update and trade Souls on Solana, and buy credits with $FAI.
+
+    These options go before the command, or in their environment variables.
+    """
     ipfs = Ipfs(api=ipfs_api, gateway=ipfs_gateway)
     chain = {"rpc_url": rpc_url, "fai_mint": fai_mint, "key": key, "wallet": wallet}
     context.obj = chain | {"api_url": api_url, "api_key": api_key}
@@ -207,6 +210,9 @@ def resume(context: typer.Context) -> None:
 def _economy(context: typer.Context) -> "Economy":
     from ..economy.economy import Economy
 
+    if not context.obj["rpc_url"]:
+        remedy = "Set FORBOCAI_RPC_URL, or put --rpc-url before the command."
+        raise ForbocError("no_cluster", "No Solana cluster is chosen.", remedy)
     if "economy" not in context.meta:
         context.meta["economy"] = context.with_resource(Economy(**context.obj))
     opened: Economy = context.meta["economy"]

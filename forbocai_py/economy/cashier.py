@@ -245,6 +245,8 @@ class Cashier:
             status, seen = self.rpc.status(sent)[0], -1
         if status is None:
             lost = height > entry.last_height and seen >= slot
+            if lost and self.rpc.first_slot() > entry.first_slot:
+                raise failures.forgotten(entry.quote.id)
             return self.journal.advance(entry, "void") if lost else entry, None
         if status.level not in _IN_A_BLOCK:
             return entry, None

@@ -13,7 +13,8 @@ from .token import TOKEN, TOKEN_2022
 _NO_SOL = ("AccountNotFound", "InsufficientFundsForFee", "InsufficientFundsForRent")
 _NO_PROGRAM = ("ProgramAccountNotFound", "InvalidProgramForExecution")
 _TOO_FEW_TOKENS, _TOKENS_FROZEN = {"Custom": 1}, {"Custom": 17}
-_UNPAID = "Nothing was paid."
+# One that fails in a block still costs its fee in SOL.
+_UNPAID = "No $FAI was paid."
 
 
 def expired() -> ForbocError:
@@ -25,6 +26,11 @@ def pending(quote: str, why: str = "") -> ForbocError:
     cause = f"Quote {quote} is not settled yet. {why}".strip()
     remedy = "Confirm it again, or resume. Neither can pay twice."
     return ForbocError("payment_pending", cause, remedy)
+
+
+def forgotten(quote: str) -> ForbocError:
+    cause = f"The RPC node's history is too short to tell whether quote {quote} was paid."
+    return ForbocError("history_missing", cause, "Resume with a node that keeps all history.")
 
 
 def explained(outcome: Outcome, message: Message, kind: Kind) -> ForbocError:
@@ -54,4 +60,4 @@ def explained(outcome: Outcome, message: Message, kind: Kind) -> ForbocError:
     if program == core.PROGRAM and kind in ("purchase", "cancel"):
         return market.stale("The listing has been sold, withdrawn or changed.")
     cause = f"Solana refused the transaction ({json.dumps(error)[:200]})."
-    return ForbocError("transaction_failed", cause, "No $FAI was paid. Get another quote.")
+    return ForbocError("transaction_failed", cause, f"{_UNPAID} Get another quote.")

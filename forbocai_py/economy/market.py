@@ -93,7 +93,7 @@ def describe(asset: Asset, token: Token) -> SoulAsset:
 
 
 def stale(why: str) -> ForbocError:
-    return ForbocError("stale_listing", why, "Nothing was paid. Browse the market again.")
+    return ForbocError("stale_listing", why, "No $FAI was paid. Browse the market again.")
 
 
 def listing(asset: Asset, token: Token, units: int, delegate: Pubkey) -> list[Instruction]:
@@ -133,7 +133,8 @@ def _release(asset: Asset, to: Pubkey) -> list[Instruction]:
     return [
         market.set(core.freeze(False)),
         market.set(core.attributes(rest)),
-        market.update(updater=to),
+        # Whoever holds the delegate's key could point it elsewhere after the quote.
+        market.update(uri=asset.uri, updater=to),
         *([market.transfer(to)] if to != asset.owner else []),
         *(owner.remove(plugin) for plugin in _DELEGATED if plugin in asset.plugins),
     ]

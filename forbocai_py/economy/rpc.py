@@ -79,8 +79,8 @@ class Rpc:
 
     def __init__(self, url: str) -> None:
         if not re.fullmatch(r"https?://\S+", url := url.strip()):
-            cause = "The RPC URL is not an http(s) address." if url else "No RPC URL is set."
-            raise ForbocError("no_cluster", cause, "Give that of the Solana cluster you mean.")
+            cause = "The RPC URL is not an http(s) address." if url else "No cluster is chosen."
+            raise ForbocError("no_cluster", cause, "Give the RPC URL of the one that you mean.")
         self._url = url
         self._client = httpx2.Client(timeout=15)
         self._batch = _BATCH
@@ -129,6 +129,10 @@ class Rpc:
             [{"commitment": "finalized"}],
             lambda found: (int(found["blockHeight"]), int(found["absoluteSlot"])),
         )
+
+    def first_slot(self) -> int:
+        """Return how far back the node's history goes."""
+        return self._call("getFirstAvailableBlock", [], int)
 
     def simulate(self, transaction: Transaction) -> Outcome:
         """Run a transaction, which need not be signed, without keeping its effects."""

@@ -69,6 +69,7 @@ class Cluster:
     def reset(self):
         self.faults, self.calls = defaultdict(list), Counter()
         self.most_accounts, self.page, self.level, self.lag = 100, 1000, "finalized", 0
+        self.first_slot = 0
 
     def close(self):
         self._server.shutdown()
@@ -164,6 +165,9 @@ class Cluster:
     def _getGenesisHash(self):
         return self.genesis
 
+    def _getFirstAvailableBlock(self):
+        return self.first_slot
+
     def _getLatestBlockhash(self, _options):
         blockhash = str(self.svm.latest_blockhash())
         return self._at({"blockhash": blockhash, "lastValidBlockHeight": self.slot + LIFETIME})
@@ -196,8 +200,11 @@ class Cluster:
         return str(transaction.signatures[0])
 
     def _getSignatureStatuses(self, signatures, _options):
-        """A node that lags has seen none of them."""
-        blocks = [None if self.lag else self.blocks.get(signature) for signature in signatures]
+        """A node that lags, or has dropped its history, knows none of them."""
+        blocks = [
+            None if self.lag or self.first_slot else self.blocks.get(signature)
+            for signature in signatures
+        ]
         return self._at([block and self._standing(block) for block in blocks], self.lag)
 
     def _getTransaction(self, signature, options):

@@ -9,7 +9,7 @@ from economy.helpers import refused, signed
 from solders.instruction import Instruction
 from solders.pubkey import Pubkey
 
-from forbocai_py.economy import core, envelope
+from forbocai_py.economy import core, envelope, market
 
 pytestmark = pytest.mark.usefixtures("on_core")
 
@@ -36,7 +36,7 @@ def editor(asset, who):
 
 def test_a_soul_is_minted_updated_sold_and_lives_on(network, cluster, player, wren, cid, ipfs):
     ann, bob = player(), player()
-    address, states = None, []
+    states = []
 
     def spend(who, quote):
         """Each quote is what its confirmation costs, to the lamport."""
@@ -46,7 +46,7 @@ def test_a_soul_is_minted_updated_sold_and_lives_on(network, cluster, player, wr
         after = who.economy.balance()
         assert (before.fai - after.fai, before.sol - after.sol) == (quote.fai, quote.sol)
         states.append(cluster.account(receipt.asset).data)
-        print(quote.kind, quote.sol, "SOL", cluster.units, "units")
+        print(f"{quote.kind}: {quote.sol:f} SOL, {cluster.units:,} compute units")
         return receipt.asset
 
     earlier = cluster.held(network.fai, network.treasury)
@@ -143,6 +143,16 @@ def test_of_two_buyers_the_second_pays_nothing(seller, listed, player):
     with refused("stale_listing"):
         cat.economy.confirm(quotes[1])
     assert (seller.fai(), bob.fai(), cat.economy.balance()) == (115, 60, before)
+
+
+def test_a_buyer_gets_the_soul_that_was_quoted(network, cluster, listed, player, cid):
+    bob, rogue = player(), player().keys
+    quote, held = bob.economy.quote_purchase(listed, 40), bob.economy._read(listed)
+    delegate = market.offer(held).delegate(network.market_secret)
+    swap = core.Editor(held.address, rogue.pubkey(), delegate.pubkey()).update(uri="ipfs://other")
+    cluster.run([swap], rogue, delegate)
+    bob.economy.confirm(quote)
+    assert bob.economy.verify(listed).cid == cid
 
 
 def test_a_sale_that_cannot_pay_moves_nothing(network, cluster, seller, listed, player):

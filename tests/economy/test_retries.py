@@ -105,7 +105,7 @@ def test_an_expired_blockhash_pays_nothing_and_a_new_quote_works(kit, cluster):
     assert kit.fai() == 99
 
 
-def test_a_node_that_lags_is_not_believed_that_a_payment_is_lost(kit, cluster, monkeypatch):
+def test_a_node_that_lags_or_forgets_does_not_void_a_payment(kit, cluster, monkeypatch):
     monkeypatch.setattr(cashier, "_WAIT_SECONDS", 0)
     quote = kit.economy.quote_credits(100)
     with refused("payment_pending"):
@@ -113,7 +113,10 @@ def test_a_node_that_lags_is_not_believed_that_a_payment_is_lost(kit, cluster, m
     cluster.expire()
     cluster.lag = 500
     assert kit.economy.quote_credits(100).id == quote.id
-    cluster.lag = 0
+    cluster.lag, cluster.first_slot = 0, cluster.slot
+    with refused("history_missing"):
+        kit.economy.quote_credits(100)
+    cluster.reset()
     assert (kit.economy.confirm(quote).credits, kit.fai()) == (100, 99)
 
 
