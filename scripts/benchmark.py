@@ -9,7 +9,7 @@ from bootstrap import prepare
 from preparation.common import PYTHON, ROOT
 
 if __name__ == "__main__":
-    prepare("release", "benchmark")
+    prepare("release", "benchmark", "server")
     path = os.pathsep.join(str(ROOT / folder) for folder in ("scripts", "benchmarks"))
     command = [str(PYTHON), "-m", "speed", *sys.argv[1:]]
     sys.exit(subprocess.call(command, env=os.environ | {"PYTHONPATH": path}))

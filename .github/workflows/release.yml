@@ -29,8 +29,11 @@ jobs:
         with:
           python-version: "3.12"
       - run: python scripts/release.py ${{ matrix.platform }}
+      - run: python scripts/release.py --economy ${{ matrix.platform }}
       - if: matrix.platform != 'macos-arm64'
-        run: python scripts/release.py --vulkan ${{ matrix.platform }}
+        run: |
+          python scripts/release.py --vulkan ${{ matrix.platform }}
+          python scripts/release.py --vulkan --economy ${{ matrix.platform }}
       - if: matrix.platform == 'linux-x86_64'
         run: .venv/bin/python -m pip wheel --no-deps --wheel-dir dist .
       - uses: actions/upload-artifact@v4

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from bundling import llama
 
-from . import chart, core, ghosts, in_godot, race
+from . import chart, cloud, core, ghosts, in_godot, race
 from .samples import Samples
 
-_PARTS = ("peers", "frames", "crowds", "overload", "soaks", "souls", "ghosts")
+_PARTS = ("peers", "frames", "crowds", "overload", "soaks", "souls", "ghosts", "cloud")
 
 
 def _peers(models: list[str], rounds: int, picture: Path | None) -> None:
@@ -51,6 +51,8 @@ def main() -> None:
         in_godot.crowds([2], "souls")
     if "ghosts" in parts:
         ghosts.dungeons()
+    if "cloud" in parts:
+        cloud.measure()
     if "soaks" in parts:
         in_godot.play("soak", "--turns=5000")
         in_godot.play("soak", "--turns=500", f"--model={core.file_of(given.models[0])}")

@@ -25,6 +25,7 @@ def main() -> None:
     parser.add_argument("platform", nargs="*", help=f"{' or '.join(names)}; the first by default")
     parser.add_argument("--pin", action="store_true", help="pin the newest packages, and stop")
     parser.add_argument("--vulkan", action="store_true", help="add the part for graphics cards")
+    parser.add_argument("--economy", action="store_true", help="add the part for Solana")
     given = parser.parse_args()
     if unknown := set(given.platform) - set(names):
         parser.error(f"This machine builds {' and '.join(names)}, not {min(unknown)}.")
@@ -37,7 +38,9 @@ def main() -> None:
         return
     for name in given.platform or names[:1]:
         folder = hidden_from_godot(ROOT / archive.ADDON / "runtime") / name
-        runtime.build(TARGETS[name], folder, godot.ensure(), vulkan=given.vulkan)
+        runtime.build(
+            TARGETS[name], folder, godot.ensure(), vulkan=given.vulkan, economy=given.economy
+        )
         packed = archive.write(TARGETS[name], folder, hidden_from_godot(ROOT / "dist"))
         print(f"{packed}: {_megabytes(packed)}, {_megabytes(*folder.rglob('*'))} unpacked")
 

@@ -15,6 +15,7 @@ ADDON = Path("addons", "forbocai")
 def write(target: Target, runtime: Path, folder: Path) -> Path:
     """Write the addon, the manual and `runtime` to a zip in `folder`, with its hash beside it."""
     kind = "-vulkan" * any(runtime.glob("core/packages/llama_cpp/lib/*ggml-vulkan.*"))
+    kind += "-economy" * (runtime / "economy").is_dir()
     archive = folder / f"forbocai-{declared()['version']}-{target.name}{kind}.zip"
     trees = {ADDON: ROOT / ADDON, ADDON / "docs": ROOT / "docs"}
     trees[ADDON / "runtime" / target.name] = runtime

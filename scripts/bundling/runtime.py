@@ -35,7 +35,9 @@ _NOT_IN_GAMES = (
 )
 
 
-def build(target: Target, folder: Path, godot: Path, *, vulkan: bool = False) -> None:
+def build(
+    target: Target, folder: Path, godot: Path, *, vulkan: bool = False, economy: bool = False
+) -> None:
     """Make `folder` the runtime for `target`, with the core as it is in this checkout."""
     own = buildable()[0]
     builder = conda.prefix(own) / own.python
@@ -56,6 +58,8 @@ def build(target: Target, folder: Path, godot: Path, *, vulkan: bool = False) ->
         apart.mkdir(parents=True, exist_ok=True)
         (played / extra).rename(apart / extra)
     shutil.copy(ROOT / "LICENSE", folder / "core" / "licences" / "ForbocAI.txt")
+    if not economy:
+        shutil.rmtree(folder / "economy")
     if vulkan:
         shutil.copy(llama.vulkan(target), folder / "core" / "packages" / "llama_cpp" / "lib")
     host.build(target, folder / "core", godot)

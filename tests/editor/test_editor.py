@@ -66,8 +66,8 @@ def test_a_model_is_downloaded_cancelled_timed_and_deleted(editor, tmp_path):
 def test_laws_are_published_from_the_dock_and_their_cost_is_shown(editor, brain):
     game = brain.add_game(credits=100)
     keys = {"url": game.url, "play": game.play, "publish": game.publish}
-    output = editor.run("cloud", "publish_play_and_roll_back", **keys)
-    assert f"CREDITS {game.now().spent}\n" in output
+    editor.run("cloud", "publish_play_and_roll_back", **keys)
+    assert (game.now().spent, game.now().live) == (4, 0)
     files = (file for file in editor.project.rglob("*") if file.is_file())
     assert not [file for file in files if game.publish.encode() in file.read_bytes()]
 

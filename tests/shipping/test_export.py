@@ -3,26 +3,30 @@
 import json
 import shutil
 import zipfile
+from contextlib import closing
 
 import pytest
+from bundling import runtime
 from bundling.targets import LINUX
+from economy.cluster import Cluster
 from exporting import Play
 from kubo import TOKEN
 from serving import publish
+from solders.keypair import Keypair
 
 from forbocai_py import Agent, Ipfs, Law
 from forbocai_py.soul.signing import make_key
 
 
 def test_a_release_holds_the_runtime_models_and_licences_and_no_editor_code(exported):
-    runtime = exported / "forboc" / LINUX.name
-    assert sorted(path.name for path in runtime.iterdir()) == ["core", "models"]
-    assert len(list(runtime.glob("models/*.gguf"))) == 2
-    assert "Apache-2.0" in (runtime / "models/smollm2-135m.txt").read_text()
+    shipped = exported / "forboc" / LINUX.name
+    assert sorted(path.name for path in shipped.iterdir()) == ["core", "models"]
+    assert len(list(shipped.glob("models/*.gguf"))) == 2
+    assert "Apache-2.0" in (shipped / "models/smollm2-135m.txt").read_text()
     names = {
         path.stem
         for level in ("*", "forbocai_py/**/*")
-        for path in runtime.glob(f"core/packages/{level}")
+        for path in shipped.glob(f"core/packages/{level}")
     }
     assert {"numpy", "turn"} <= names
     assert not names & {"cloud", "economy", "network"}
@@ -145,3 +149,22 @@ def test_a_game_with_a_cloud_brain_reaches_it_and_a_publish_key_fails_the_export
     own_project.configure(f'cloud/api_key.editor="{game.publish}"')
     refused = own_project.export(tmp_path / "out")
     assert (refused.returncode != 0, "hold a publish key" in refused.stdout) == (True, True)
+
+
+def test_the_economy_ships_only_from_its_own_runtime(own_project, sandbox, home, tmp_path):
+    with closing(Cluster(None)) as cluster:
+        fai, wallet = cluster.new_token(), Keypair().pubkey()
+        cluster.give(fai, wallet, 7 * 10**fai.decimals)
+        own_project.configure(
+            f'model=""\neconomy/rpc_url="{cluster.url}"\neconomy/fai_mint="{fai.mint}"'
+        )
+        refused = own_project.export(tmp_path / "out")
+        assert (refused.returncode != 0, "x86_64-economy.zip" in refused.stdout) == (True, True)
+        folder = own_project.folder / "addons/forbocai/runtime" / LINUX.name
+        runtime.build(LINUX, folder, own_project.godot, economy=True)
+        assert own_project.export(tmp_path / "out").returncode == 0
+        assert list(tmp_path.glob("out/forboc/*/economy/licences/solders-*/about.txt"))
+        command = sandbox(tmp_path / "out", home, network=True)
+        for host in ("child_process", "in_process"):
+            found = Play(command, home, f"BALANCE {wallet}", **{"runtime/host": host}).result()
+            assert found["replies"] == [["7", ""]]

@@ -16,9 +16,12 @@ static func problem(target: String, parts: PackedStringArray) -> String:
 	var manifest := Runtime.read_json(Runtime.folder(target).path_join(Runtime.MANIFEST))
 	var lost := Runtime.missing_file(Runtime.folder(target), parts)
 	var cause := "The runtime lacks %s." % lost if lost else mismatch(manifest)
+	var kind := "-economy" if "economy" in parts else ""
 	if manifest.is_empty():
 		cause = "There is no runtime for %s." % target
-	var remedy := " In the Runtimes tab of the ForbocAI dock, install %s." % zip_name(target)
+	elif kind and not DirAccess.dir_exists_absolute(Runtime.folder(target).path_join("economy")):
+		cause = "forboc/economy/rpc_url is set, and the runtime has no packages for Solana."
+	var remedy := " In the Runtimes tab of the ForbocAI dock, install %s." % zip_name(target + kind)
 	return cause + remedy if cause else ""
 
 

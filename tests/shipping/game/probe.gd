@@ -19,6 +19,12 @@ func _ready() -> void:
 			var report := await agent.merge_soul(line.trim_prefix("SOUL "))
 			found.replies.append([report.signature, report.added, report.error])
 			continue
+		if line.begins_with("BALANCE "):
+			var economy := ForbocEconomy.new()
+			economy.wallet = line.trim_prefix("BALANCE ")
+			var balance := await economy.balance()
+			found.replies.append([balance.fai, balance.error])
+			continue
 		if line == "WAIT":
 			while Forboc.mode != "model" and found.failures.is_empty():
 				await get_tree().process_frame
