@@ -8,5 +8,6 @@ if not find_spec("solders"):
     raise ForbocError(
         "economy_unavailable",
         "The packages for Solana are not installed.",
-        'Run: pip install "forbocai[economy]". For a game, set forboc/economy/rpc_url and export.',
+        'In Godot, install the release zip whose name ends in -economy. '
+        'In Python, run: pip install "forbocai[economy]"',
     )

@@ -17,7 +17,7 @@ _UV = PYTHON.with_name("uv")
 _ONLINE = "Check the internet connection and run this again."
 _LLAMA = "llama-cpp-python"
 # Only code that the core never calls imports these.
-_UNUSED = ("diskcache", "hf-xet")
+_UNUSED = ("diskcache", "hf-xet", "jsonalias")
 # What a turn does not need. Anything else that the project depends on is in the core part.
 _ROOTS = {
     "network": {"httpx2"},
