@@ -104,7 +104,9 @@ class Meter:
         with self._lock:
             for counts in (self._total, self._agents[agent]):
                 counts.cloud.update(took.model_dump())
-            self._reserved.subtract(reservation._asdict() if sure else {"tokens": reservation.tokens})
+            self._reserved.subtract(
+                reservation._asdict() if sure else {"tokens": reservation.tokens}
+            )
         self.settled(agent)
 
     def report(self, only: str | None = None) -> Usage:

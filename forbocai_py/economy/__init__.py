@@ -8,6 +8,6 @@ if not find_spec("solders"):
     raise ForbocError(
         "economy_unavailable",
         "The packages for Solana are not installed.",
-        'In Godot, install the release zip whose name ends in -economy. '
+        "In Godot, install the release zip whose name ends in -economy. "
         'In Python, run: pip install "forbocai[economy]"',
     )

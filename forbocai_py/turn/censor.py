@@ -89,7 +89,6 @@ class Censor:
             return True
         return (
             self._has(line, _OUT_OF_WORLD, _NARRATOR, self._own_name, self._echo)
-            or any(self._strange_name(name) for name in _INNER_NAME.finditer(line))
             or self._repeats(line, closed)
             or self.in_any_language(line, ending)
         )
@@ -105,9 +104,12 @@ class Censor:
         return self._strange_number(line) or self._guard.has_blocked_word(line)
 
     def _has(self, line: str, *patterns: re.Pattern[str]) -> bool:
+        """Whether it has a made-up name, or what `patterns` or the decision bar."""
         barring = filter(None, (*patterns, self._single, self._barred))
         found = (match[0] for pattern in barring for match in pattern.finditer(line))
-        return any(text.casefold() not in self._stated for text in found)
+        return any(text.casefold() not in self._stated for text in found) or any(
+            map(self._strange_name, _INNER_NAME.finditer(line))
+        )
 
     def _strange_name(self, name: re.Match[str]) -> bool:
         """A name comes in pieces, so the last need only begin one that may be said."""

@@ -16,7 +16,7 @@ from ..protocol.definitions import AgentSpec
 from . import aims
 from .exchanges import Exchange
 from .plan import Plan
-from .prompt import PAUSE, Scene, scene_text, system_text
+from .prompt import PAUSE, PROMPTED_SAMPLES, Scene, scene_text, system_text
 from .wording import SENTENCE_END, one_line, quoted, sentence
 
 _PERSONA_CHARS = 4_000
@@ -25,7 +25,7 @@ _HISTORY_CHARS = 3_500
 _HISTORY_EXCHANGES = 50
 _MANNER = (
     "Write only the words that you say aloud, with no narration. Make up no facts, names or "
-    "numbers. Give nothing away, and promise nothing."
+    "numbers, and promise no gifts."
 )
 _ASIDE = re.compile(r"<think>.*?(?:</think>|$)|\*[^*]*(?:\*|$)|\([^)]*(?:\)|$)", re.DOTALL)
 _END = re.compile(rf"{SENTENCE_END.pattern}(?=\s)|[\u3002\uff01\uff1f]+")
@@ -44,10 +44,13 @@ def messages(
 ) -> list[Message]:
     """Return the prompt, with as many of the latest exchanges as a server takes."""
     name, english = one_line(spec.persona.display_name)[:40], tongues.language(spec.locale) == "en"
-    system = f"{system_text(spec.persona, _PERSONA_CHARS)} {_MANNER}"
+    unsampled = spec.persona.model_copy(update={"sample_lines": []})
+    system = f"{system_text(unsampled, _PERSONA_CHARS)} {_MANNER}"
     system += "" if english else f" Speak the language whose code is {quoted(spec.locale[:20])}."
     past: list[Message] = []
-    for exchange in reversed(history[-_HISTORY_EXCHANGES:]):
+    # In the system text, a model takes sample lines for the answers to give.
+    samples = [Exchange(said=one_line(line)) for line in spec.persona.sample_lines]
+    for exchange in reversed([*samples[:PROMPTED_SAMPLES], *history][-_HISTORY_EXCHANGES:]):
         told = scene_text(name, Scene(exchange)) or PAUSE
         longer = [Message("user", told), Message("assistant", exchange.said), *past]
         if sum(len(message.content) for message in longer) > _HISTORY_CHARS:

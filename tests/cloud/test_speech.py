@@ -98,6 +98,7 @@ def test_a_device_is_weak_if_its_model_reads_too_slowly(speaker, cortex, monkeyp
         ("Hello", "Evening. The toll is 900", "Evening."),
         ("Hello", "The toll is nine hundred.", "Local words."),
         ("Hello", "As an AI, I greet you.", "Local words."),
+        ("Hello", "I am Hale. Try the Black Boar.", "I am Hale."),
         ("Hello", "You turnip!", "Local words."),
         ("Hello", "<think>Be rude. Or not.</think>Aye", "Aye."),
         ("Hello", "It is [b]late[/b].", "It is [b]late[/b]."),
