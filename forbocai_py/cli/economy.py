@@ -224,7 +224,8 @@ def _spend(context: typer.Context, quote: "Quote", yes: bool, dry_run: bool) -> 
         "Quote": quote.id,
         "To do": quote.summary,
         "Payer": f"{quote.payer} on {quote.cluster}",
-        "Cost": f"{quote.fai:f} $FAI, and {quote.sol:f} SOL in fees and rent",
+        "Cost": f"{quote.fai:f} $FAI, and {abs(quote.sol):f} SOL "
+        + ("in fees and rent" if quote.sol >= 0 else "of rent comes back to you"),
         "Warnings": " ".join(quote.warnings),
         "To sign": quote.transaction,
     }

@@ -44,7 +44,8 @@ class Cloud:
             raise ForbocError("invalid_key", cause, "Use the play key.")
         link = Link(api_url, api_key)
         self._close = weakref.finalize(self, link.close)
-        laws, spoken = Health("laws", on_change), Health("speech", on_change)
+        # Speech rests longer, as only a player's turn can try it again.
+        laws, spoken = Health("laws", on_change, 1), Health("speech", on_change, 10)
         self._healths = {"laws": laws, "speech": spoken}
         directory = Directory(link, laws)
         self._laws = PublishedLaws(link, directory, laws, timeout_ms / 1000)

@@ -177,11 +177,12 @@ class Said(Model):
 
 
 class Script(Purchase):
-    """A prompt for one spoken line."""
+    """A prompt for one spoken line, whose first word must come within `timeout_ms`."""
 
     messages: Annotated[list[Said], Field(min_length=1, max_length=256)]
     max_tokens: Annotated[int, Field(ge=1, le=SPEECH_TOKENS)] = 64
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.7
+    timeout_ms: Annotated[float, Field(gt=0)] = 30_000
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -194,7 +195,7 @@ class Script(Purchase):
 class Piece(Answer):
     """The next `text` of a line. The last one is `done`, with the counts or a `problem`.
 
-    `credits` is what the line has cost so far.
+    `credits` is what the line has cost so far. The first piece has that alone.
     """
 
     text: str = ""

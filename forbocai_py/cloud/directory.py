@@ -16,11 +16,11 @@ _SECONDS = 10
 
 
 class Directory:
-    """While the server is failing, it is this that tries it again, and no turn waits."""
+    """While the server has an `error`, it is this that tries it again, and no turn waits."""
 
     def __init__(self, link: Link, health: Health) -> None:
         self.manifest: Manifest | None = None
-        self.open = True
+        self.error: ForbocError | None = None
         self._link = link
         self._health = health
         self._outlines: dict[str, list[Outline]] = {}
@@ -44,7 +44,7 @@ class Directory:
     def failed(self, error: ForbocError) -> None:
         """Keep turns from asking until the server has answered again. Call it on the link."""
         self._health.failed(error)
-        self.open = False
+        self.error = error
         self._woken.set()
 
     async def _read(self) -> None:
@@ -65,7 +65,7 @@ class Directory:
                 await self.refresh()
                 if self.manifest and not self.manifest.paid:
                     raise unpaid()
-                self.open = True
+                self.error = None
                 # Only a turn can show that these are over.
                 lasting = ("cloud_slow", "credit_limit", "input_too_long")
                 if not (self._outlines and (last := self._health.error) and last.code in lasting):

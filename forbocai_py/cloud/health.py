@@ -19,6 +19,7 @@ OnChange = Callable[[Service, Status, str], None]
 _LONGEST_PAUSE = 60
 _STATUSES: dict[str, Status] = {
     "cloud_slow": "slow",
+    "provider_slow": "slow",
     "cloud_unreachable": "unreachable",
     "provider_failed": "unreachable",
     "provider_busy": "busy",
@@ -30,9 +31,10 @@ _STATUSES: dict[str, Status] = {
 
 
 class Health:
-    """After a failure the service rests, for a second at first and twice as long each time."""
+    """After a failure the service rests: `rest` seconds at first, and twice as long each time."""
 
-    def __init__(self, service: Service, on_change: OnChange | None) -> None:
+    def __init__(self, service: Service, on_change: OnChange | None, rest: float) -> None:
+        self._first_pause = rest
         self.status: Status = "idle"
         self.error: ForbocError | None = None
         self._service = service
@@ -57,12 +59,17 @@ class Health:
         status = _STATUSES.get(error.code, "refused")
         with self._lock:
             if status != "limit" and not self.rest:
-                self._pause = min(2 * self._pause or 1, _LONGEST_PAUSE)
+                self._pause = min(2 * self._pause or self._first_pause, _LONGEST_PAUSE)
                 asked = error.retry_after if isinstance(error, Refusal) else 0
                 # Spread, so that a restarted server is not met by every game at once.
                 pause = max(self._pause * random.uniform(0.75, 1), min(asked, 10 * _LONGEST_PAUSE))
                 self._until = time.monotonic() + pause
             self._become(status, error)
+
+    def follow(self, error: ForbocError) -> None:
+        """Show another service's failure, which that one will try again."""
+        with self._lock:
+            self._become(_STATUSES.get(error.code, "refused"), error)
 
     def _become(self, status: Status, error: ForbocError | None) -> None:
         before, self.status, self.error = self.status, status, error

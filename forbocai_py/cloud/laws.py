@@ -3,19 +3,16 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 
-from ..cortex.runtime import Runtime
 from ..cortex.usage import CloudCount, Meter
 from ..logic import laws
 from ..logic.facts import Facts
-from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Directive
-from ..turn.cue import Cue
-from ..turn.queue import Ticket
-from ..turn.remote import Lawgiver
+from ..turn.remote import Lawgiver, Matter
 from .contract import Inquiry, Outline, Refusal, Rulings
 from .directory import Directory
 from .disclosure import disclosed
@@ -24,6 +21,7 @@ from .link import Link, Unsent, parsed, slow
 
 # A late answer is still read, for what it cost.
 _SECONDS = 10
+_OF_ONE_CALL = ("credit_limit", "input_too_long")
 _Answer = tuple[Outline, Rulings]
 
 
@@ -36,43 +34,41 @@ class PublishedLaws:
     health: Health
     seconds: float
 
-    def lawgiver(
-        self, spec: AgentSpec, runtime: Runtime, ticket: Ticket, note: Callable[[str], None]
-    ) -> Lawgiver:
-        """Return what rules on one turn."""
-        seconds = min(self.seconds, runtime.settings.first_word_seconds / 2)
-        return _Hearing(self, spec, runtime.meter, ticket, note, seconds).rule
+    def lawgiver(self, matter: Matter, facts: Facts, now: float) -> Lawgiver:
+        """Start to ask, and return what rules on the turn."""
+        return _Hearing(self, matter, facts, now).rule
 
     async def answer(
-        self, spec: AgentSpec, meter: Meter, cue: Cue, facts: Facts, now: float, seconds: float
+        self, matter: Matter, facts: Facts, now: float, seconds: float, *, hurried: bool
     ) -> _Answer | None:
-        """Return the server's answer, or None if it has no laws for the agent."""
+        """Return None if nothing is published for the agent. A `hurried` call may well be late."""
         try:
             async with asyncio.timeout(seconds):
                 if self.directory.manifest is None:
                     await self.directory.refresh()
                 try:
-                    found = await self._inquire(spec, meter, cue, facts, now)
+                    found = await self._inquire(matter, facts, now)
                 except Refusal as refusal:
                     if refusal.code != "stale_manifest":
                         raise
                     await self.directory.refresh()
-                    found = await self._inquire(spec, meter, cue, facts, now)
-        except (TimeoutError, ForbocError) as failure:
-            error = failure if isinstance(failure, ForbocError) else slow()
-            (self.health if error.code == "credit_limit" else self.directory).failed(error)
-            raise error from None
+                    found = await self._inquire(matter, facts, now)
+        except TimeoutError:
+            if not hurried:
+                self.directory.failed(slow())
+            raise slow() from None
+        except ForbocError as error:
+            (self.health if error.code in _OF_ONE_CALL else self.directory).failed(error)
+            raise
         if found:
             self.health.worked()
         return found
 
-    async def _inquire(
-        self, spec: AgentSpec, meter: Meter, cue: Cue, facts: Facts, now: float
-    ) -> _Answer | None:
-        manifest, outline = self.directory.manifest, self.directory.outline(spec)
+    async def _inquire(self, matter: Matter, facts: Facts, now: float) -> _Answer | None:
+        manifest, outline = self.directory.manifest, self.directory.outline(matter.spec)
         if manifest is None or outline is None:
             return None
-        observation, state = disclosed(outline.reads, cue, facts, now)
+        observation, state = disclosed(outline.reads, matter.cue, facts, now)
         inquiry = Inquiry(
             law_set=outline.name,
             locale=outline.locale,
@@ -82,7 +78,8 @@ class PublishedLaws:
             most_credits=manifest.directive_price,
             id=uuid.uuid4().hex,
         )
-        sending = self._send(inquiry, meter, spec.id, manifest.directive_price)
+        price = manifest.directive_price
+        sending = self._send(inquiry, matter.runtime.meter, matter.spec.id, price)
         return outline, await asyncio.shield(self.link.keep(sending))
 
     async def _send(self, inquiry: Inquiry, meter: Meter, agent: str, price: int) -> Rulings:
@@ -99,59 +96,66 @@ class PublishedLaws:
             meter.settle(agent, reservation, took, sure=sure)
 
 
-@dataclass
 class _Hearing:
-    """One turn, which decides again if the world changes under it."""
+    """One turn's call. It asks again only if a value that the laws read has changed."""
 
-    published: PublishedLaws
-    spec: AgentSpec
-    meter: Meter
-    ticket: Ticket
-    note: Callable[[str], None]
-    seconds: float
-    _last: tuple[Facts, _Answer] | None = None
+    def __init__(self, published: PublishedLaws, matter: Matter, facts: Facts, now: float) -> None:
+        self._published, self._matter = published, matter
+        self._left = min(published.seconds, matter.runtime.settings.first_word_seconds / 2)
+        self._found: _Answer | None = None
+        self._asking: Future[_Answer | None] | None = None
+        self._ask(facts, now, hurried=False)
 
-    def rule(
-        self, cue: Cue, facts: Facts, standing: Sequence[Directive], now: float
-    ) -> laws.Ruling:
-        try:
-            found = self._still_true(facts) or self._ask(cue, facts, now)
-        except ForbocError as error:
-            self.ticket.check()
-            self.note(f"Used the game's own laws. {error.cause}")
-            found = None
-        if found is None:
+    def rule(self, facts: Facts, standing: Sequence[Directive], now: float) -> laws.Ruling:
+        self._wait()
+        if self._found and self._is_outdated(self._found[1], facts):
+            self._ask(facts, now, hurried=True)
+            self._wait()
+        if self._found is None:
             # What a published law has demanded for a while outlasts the server's absence.
-            outline, own = self.published.directory.outline(self.spec), self.spec.laws
-            order = [*laws.names(own), *(outline.laws if outline else ())]
-            return laws.settle(order, *laws.run(own, facts, now), standing, now)
-        self._last = facts, found
-        outline, rulings = found
+            spec = self._matter.spec
+            outline = self._published.directory.outline(spec)
+            order = [*laws.names(spec.laws), *(outline.laws if outline else ())]
+            return laws.settle(order, *laws.run(spec.laws, facts, now), standing, now)
+        outline, rulings = self._found
         facts.watches += rulings.watches
         faults: list[ForbocError] = [fault.error() for fault in rulings.faults]
         return laws.settle(outline.laws, rulings.directives, faults, standing, now)
 
-    def _still_true(self, facts: Facts) -> _Answer | None:
-        if self._last is None:
-            return None
-        before, found = self._last
+    def _is_outdated(self, rulings: Rulings, facts: Facts) -> bool:
+        before = self._facts
         sources = {"context": (before.context, facts.context), "state": (before.state, facts.state)}
-        return None if any(w.broken(*sources[w.source]) for w in found[1].watches) else found
+        return any(watch.broken(*sources[watch.source]) for watch in rulings.watches)
 
-    def _ask(self, cue: Cue, facts: Facts, now: float) -> _Answer | None:
-        published, directory = self.published, self.published.directory
-        if directory.manifest and not directory.outline(self.spec):
-            return None
-        if not directory.open or self.seconds <= 0:
-            raise (published.health.error or slow()).with_traceback(None)
-        began = time.monotonic()
-        asking = published.answer(self.spec, self.meter, cue, facts, now, self.seconds)
-        future = published.link.start(asking)
-        future.add_done_callback(lambda _future: self.ticket.notify())
-        self.ticket.wait(future.done)
-        waited = time.monotonic() - began
-        self.seconds -= waited
-        if found := published.link.result(future):
-            version = found[1].version
-            self.note(f"Used version {version} of the published laws ({waited * 1000:.0f} ms)")
-        return found
+    def _ask(self, facts: Facts, now: float, *, hurried: bool) -> None:
+        published, matter, directory = self._published, self._matter, self._published.directory
+        self._facts, self._began, self._found = facts, time.monotonic(), None
+        if directory.manifest and not directory.outline(matter.spec):
+            return
+        if directory.error or self._left <= 0:
+            self._do_without(directory.error or slow())
+            return
+        try:
+            asking = published.answer(matter, facts, now, self._left, hurried=hurried)
+            self._asking = published.link.start(asking)
+            self._asking.add_done_callback(lambda _future: matter.ticket.notify())
+        except ForbocError as error:
+            self._do_without(error)
+
+    def _wait(self) -> None:
+        asking, self._asking = self._asking, None
+        if asking is None:
+            return
+        self._matter.ticket.wait(asking.done)
+        waited = time.monotonic() - self._began
+        self._left -= waited
+        try:
+            self._found = self._published.link.result(asking)
+        except ForbocError as error:
+            self._do_without(error)
+        if self._found:
+            used = f"Used version {self._found[1].version} of the published laws"
+            self._matter.note(f"{used} ({waited * 1000:.0f} ms)")
+
+    def _do_without(self, error: ForbocError) -> None:
+        self._matter.note(f"Used the game's own laws. {error.cause}")

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import httpx2
 
 from ..protocol.base import Model
-from ..protocol.errors import ForbocError, closed
+from ..protocol.errors import ForbocError, closed, network_settings
 from .contract import RELEASE_BYTES, Problem, Refusal
 
 _Result = TypeVar("_Result")
@@ -33,13 +33,14 @@ class Link:
         if not (key and key.isascii() and key.isprintable()):
             cause = "The Cloud Brain's key is missing, or has stray characters."
             raise ForbocError("invalid_key", cause, "Copy it as `forbocai cloud` printed it.")
-        self._client = httpx2.AsyncClient(
-            base_url=url,
-            # Compressed, a small answer could be of any size.
-            headers={"Authorization": f"Bearer {key}", "Accept-Encoding": "identity"},
-            limits=httpx2.Limits(max_connections=64, keepalive_expiry=_KEEP_ALIVE_SECONDS),
-            timeout=None,
-        )
+        with network_settings("cloud_unreachable"):
+            self._client = httpx2.AsyncClient(
+                base_url=url,
+                # Compressed, a small answer could be of any size.
+                headers={"Authorization": f"Bearer {key}", "Accept-Encoding": "identity"},
+                limits=httpx2.Limits(max_connections=64, keepalive_expiry=_KEEP_ALIVE_SECONDS),
+                timeout=None,
+            )
         self._closed = False
         self._kept: set[asyncio.Task[Any]] = set()
         self._lock = threading.Lock()

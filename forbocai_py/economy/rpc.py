@@ -15,7 +15,7 @@ from solders.pubkey import Pubkey
 from solders.signature import Signature
 from solders.transaction import Transaction, VersionedTransaction
 
-from ..protocol.errors import ForbocError
+from ..protocol.errors import ForbocError, network_settings
 
 MAINNET = "5eykt4UsFv8P8NJdTREpY1vzqKqZKvdpKuc147dw2N9d"
 _CLUSTERS = {
@@ -82,7 +82,8 @@ class Rpc:
             cause = "The RPC URL is not an http(s) address." if url else "No cluster is chosen."
             raise ForbocError("no_cluster", cause, "Give the RPC URL of the one that you mean.")
         self._url = url
-        self._client = httpx2.Client(timeout=15)
+        with network_settings("rpc_unavailable"):
+            self._client = httpx2.Client(timeout=15)
         self._batch = _BATCH
 
     def close(self) -> None:

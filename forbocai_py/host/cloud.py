@@ -37,5 +37,7 @@ def connect(server: Server, settings: Params | None) -> "Cloud | None":
         cloud.speech_consent = settings["consent"]
         return cloud
     server.notify("failed", code=error.code, message=error.message)
-    changed("laws", "refused", error.message)
+    changed(
+        "laws", "unreachable" if error.code == "cloud_unreachable" else "refused", error.message
+    )
     return None

@@ -70,3 +70,14 @@ def file_errors(place: object) -> Iterator[None]:
             f"Cannot use {place}: {error.strerror or error}.",
             "Check the path and its permissions.",
         ) from error
+
+
+@contextmanager
+def network_settings(code: str) -> Iterator[None]:
+    """Around the making of an HTTP client, which reads the machine's proxy and certificates."""
+    try:
+        yield
+    except (ImportError, ValueError, OSError) as error:
+        cause = f"This machine's proxy or certificates cannot be used ({type(error).__name__})."
+        remedy = "Check ALL_PROXY, HTTPS_PROXY and SSL_CERT_FILE. A SOCKS proxy is not supported."
+        raise ForbocError(code, cause, remedy) from None

@@ -1,5 +1,6 @@
 """Stream a line from an OpenAI-compatible endpoint."""
 
+import asyncio
 import json
 import logging
 from collections.abc import AsyncGenerator
@@ -8,7 +9,7 @@ from typing import Any
 import httpx2
 
 from ..cloud.contract import Piece, Refusal, Script
-from ..protocol.errors import ForbocError
+from ..protocol.errors import ForbocError, network_settings
 from ..protocol.limits import clean
 from .options import Provider
 
@@ -24,12 +25,13 @@ class Relay:
 
     def __init__(self, provider: Provider) -> None:
         self._provider = provider
-        self._client = httpx2.AsyncClient(
-            base_url=provider.url.strip().rstrip("/").removesuffix("/chat/completions"),
-            headers={"Authorization": f"Bearer {provider.key}"} if provider.key else {},
-            limits=httpx2.Limits(max_connections=1000),
-            timeout=_SILENCE_SECONDS,
-        )
+        with network_settings("provider_failed"):
+            self._client = httpx2.AsyncClient(
+                base_url=provider.url.strip().rstrip("/").removesuffix("/chat/completions"),
+                headers={"Authorization": f"Bearer {provider.key}"} if provider.key else {},
+                limits=httpx2.Limits(max_connections=1000),
+                timeout=_SILENCE_SECONDS,
+            )
 
     async def pieces(self, script: Script) -> AsyncGenerator[Piece]:
         """Yield the text, and then the counts. Closing the generator stops the provider."""
@@ -41,21 +43,29 @@ class Relay:
             "stream": True,
             "stream_options": {"include_usage": True},
         } | self._provider.body
+        if body.get("max_completion_tokens"):
+            body["max_completion_tokens"] = script.max_tokens
         body = {key: value for key, value in body.items() if value is not None}
         try:
-            async with self._client.sse("chat/completions", method="POST", json=body) as source:
+            async with (
+                asyncio.timeout(script.timeout_ms / 1000) as first_word,
+                self._client.sse("chat/completions", method="POST", json=body) as source,
+            ):
                 if not source.response.is_success:
                     raise await self._refusal(source.response)
-                reading = _Reading(script.max_tokens * _CHARS_A_TOKEN)
+                reading = _Reading(script.max_tokens)
                 async for event in source:
                     if event.data.strip() == "[DONE]":
                         reading.finished = True
                         break
                     if text := reading.take(json.loads(event.data)):
+                        first_word.reschedule(None)
                         yield Piece(text=text)
                     if reading.room <= 0:
                         break
                 last = reading.last()
+        except TimeoutError:
+            raise ForbocError("provider_slow", "The speech provider was late.", _LATER) from None
         except (httpx2.HTTPError, ValueError, LookupError, TypeError, AttributeError) as error:
             self._note(f"{type(error).__name__}: {error}")
             cause = "The speech provider could not be reached, or broke off."
@@ -84,8 +94,9 @@ class Relay:
 class _Reading:
     """One reply's chunks. Where the provider counts no tokens, each chunk is taken for one."""
 
-    def __init__(self, room: int) -> None:
-        self.room = room
+    def __init__(self, tokens: int) -> None:
+        self.room = tokens * _CHARS_A_TOKEN
+        self._most = tokens
         self.finished = False
         self._chunks = 0
         self._usage: dict[str, Any] = {}
@@ -96,6 +107,8 @@ class _Reading:
         self._usage = chunk.get("usage") or self._usage
         choice = (chunk.get("choices") or [{}])[0]
         text = clean((choice.get("delta") or {}).get("content") or "")[: self.room]
+        if text and self._chunks == self._most:
+            self.room, text = 0, ""
         self.room -= len(text)
         self._chunks += bool(text)
         self.finished |= bool(choice.get("finish_reason")) or self.room <= 0

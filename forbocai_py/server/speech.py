@@ -34,16 +34,16 @@ def routes(store: Store, options: Options) -> APIRouter:
 
     @router.post("/speech", tags=["play"], response_class=EventSourceResponse)
     async def speech(game: Player, script: Script) -> AsyncIterable[Piece]:
-        """Stream a line. It is charged at its first word, and refunded if the provider fails."""
+        """Stream a line. It is charged at once, and refunded if the provider fails or is late."""
         assert relay
         charged = False
         try:
             script.agree(price)
+            store.charge(game, price)
+            charged = True
+            yield Piece(credits=price)
             async with aclosing(relay.pieces(script)) as pieces:
                 async for piece in pieces:
-                    if not charged:
-                        store.charge(game, price)
-                        charged = True
                     yield piece.model_copy(update={"credits": price})
         except ForbocError as error:
             if charged:

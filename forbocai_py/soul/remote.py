@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from ..protocol.errors import ForbocError
+from ..protocol.errors import ForbocError, network_settings
 from . import blocks
 
 try:
@@ -75,7 +75,8 @@ def _session(url: str, token: str | None) -> Iterator[Callable[..., bytes]]:
     if token:
         headers["Authorization"] = token if " " in token else f"Bearer {token}"
     # A gateway may send each CID to a subdomain of its own.
-    client = httpx2.AsyncClient(headers=headers, follow_redirects=token is None, timeout=None)
+    with network_settings("ipfs_unavailable"):
+        client = httpx2.AsyncClient(headers=headers, follow_redirects=token is None, timeout=None)
 
     async def request(method: str, path: str, seconds: float, **options: Any) -> bytes:
         body = bytearray()

@@ -95,9 +95,13 @@ class Censor:
 
     def forbids(self, sentence: str, *, english: bool) -> bool:
         """Whether a sentence breaks with the game. It may have a small model's bad habits."""
-        return self.in_any_language(f"{sentence} ", True) or (
-            english and self._has(sentence, _UNMASKED)
-        )
+        if english:
+            return self.in_any_language(f"{sentence} ", True) or self._has(
+                sentence, _UNMASKED, self._own_name
+            )
+        # "Ten" is a word of Spanish and of Polish.
+        digits = " ".join(re.findall(r"\d+(?:[.,]\d+)*", sentence))
+        return self._strange_number(f"{digits} ") or self._guard.has_blocked_word(f"{sentence} ")
 
     def in_any_language(self, line: str, _ending: bool) -> bool:
         """Apply the part that needs no English: numbers and blocked words."""

@@ -105,7 +105,7 @@ class Decider:
     def decide(self, cue: Cue, facts: Facts, standing: Sequence[Directive], now: float) -> Decision:
         """Run the laws, choose an action and judge it."""
         if self.lawgiver:
-            ruling = self.lawgiver(cue, facts, standing, now)
+            ruling = self.lawgiver(facts, standing, now)
         else:
             ruling = laws.rule(self.spec.laws, standing, facts, now)
         passive = AgentAction(type="IDLE" if cue.kind == "event" else "SPEAK")

@@ -1,23 +1,20 @@
-"""Prompt a model that is not on this device, and vet what it sends.
+"""Prompt a model that is not on this device.
 
 Its tokens cannot be steered. So the agent's own words state what was decided, and each sentence
 of the model's is checked before it is shown.
 """
 
-import itertools
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..cortex.engine import Message
-from ..cortex.job import Stream
 from ..protocol import tongues
 from ..protocol.definitions import AgentSpec
 from . import aims
 from .exchanges import Exchange
 from .plan import Plan
 from .prompt import PAUSE, PROMPTED_SAMPLES, Scene, scene_text, system_text
-from .wording import SENTENCE_END, one_line, quoted, sentence
+from .wording import one_line, quoted, sentence
 
 _PERSONA_CHARS = 4_000
 _SCENE_CHARS = 3_500
@@ -27,9 +24,6 @@ _MANNER = (
     "Write only the words that you say aloud, with no narration. Make up no facts, names or "
     "numbers, and promise no gifts."
 )
-_ASIDE = re.compile(r"<think>.*?(?:</think>|$)|\*[^*]*(?:\*|$)|\([^)]*(?:\)|$)", re.DOTALL)
-_END = re.compile(rf"{SENTENCE_END.pattern}(?=\s)|[\u3002\uff01\uff1f]+")
-_MARKS = str.maketrans("\u2018\u2019", "''", '"\u201c\u201d')
 
 
 def opening(plan: Plan) -> str:
@@ -61,21 +55,3 @@ def messages(
         more = f"a word of {plan.afterword}" if plan.afterword else "that agrees with it"
         present += f"\n(You have just said {quoted(begun)} Add one short sentence, {more}.)"
     return [Message("system", system), *past, Message("user", present[-_SCENE_CHARS:] or PAUSE)]
-
-
-def sentences(stream: Stream, name: str) -> Iterator[str]:
-    """Yield each sentence once it is whole, without labels, quotation marks or stage directions.
-
-    Words with no closing mark are left out, unless they are the whole of a finished reply.
-    """
-    label = re.compile(rf"^\W*(?:{re.escape(name) or 'You'}|You)\W*:", re.IGNORECASE)
-    output, line, start = "", "", 0
-    for chunk in itertools.chain(stream.chunks(), " "):
-        output += chunk
-        line = label.sub("", _ASIDE.sub(" ", output.replace("**", "")).translate(_MARKS))
-        while end := _END.search(line, start):
-            words, start = one_line(line[start : end.end()]), end.end()
-            if any(map(str.isalnum, words)):
-                yield words
-    if not (start or stream.error) and any(map(str.isalnum, line)):
-        yield sentence(line)

@@ -1,7 +1,7 @@
 """What a turn asks of a server, where the game has one."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ..cortex.engine import Message
 from ..cortex.job import Client, Stream
@@ -13,17 +13,25 @@ from ..protocol.messages import Directive
 from .cue import Cue
 from .queue import Ticket
 
-# Runs the laws for a cue, given the facts, the standing Directives and the game time.
-Lawgiver = Callable[[Cue, Facts, Sequence[Directive], float], Ruling]
+# Runs the laws, given the facts, the standing Directives and the game time.
+Lawgiver = Callable[[Facts, Sequence[Directive], float], Ruling]
+
+
+class Matter(NamedTuple):
+    """A turn that is to be ruled on. `note` is told which laws were used."""
+
+    spec: AgentSpec
+    runtime: Runtime
+    cue: Cue
+    ticket: Ticket
+    note: Callable[[str], None]
 
 
 class RemoteLaws(Protocol):
     """Laws that were published after the game was."""
 
-    def lawgiver(
-        self, spec: AgentSpec, runtime: Runtime, ticket: Ticket, note: Callable[[str], None]
-    ) -> Lawgiver:
-        """Return what rules on one turn, by the agent's own laws if it must. It `note`s which."""
+    def lawgiver(self, matter: Matter, facts: Facts, now: float) -> Lawgiver:
+        """Start to ask about `facts`. Returns what rules, by the agent's own laws if it must."""
 
 
 class RemoteSpeech(Protocol):

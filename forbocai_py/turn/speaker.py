@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from ..cortex.job import Stream
 from ..cortex.language import LanguageModel
 from ..protocol import tongues
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory, Priority
-from . import aims, answers, dictation
+from . import aims, answers, dictation, transcript
 from .censor import Censor
 from .cue import Cue
 from .decision import Decision
@@ -23,6 +22,9 @@ from .remote import RemoteSpeech
 from .staging import scene_for
 from .trace import Trace
 from .voice import Speech
+
+# "Hm." does not count as one of a line's sentences.
+_INTERJECTION_CHARS = 10
 
 
 @dataclass
@@ -76,7 +78,7 @@ class Speaker:
         self._say(planned.plain or (voice.sample() if small_talk else ""))
 
     def _dictate(self, remote: RemoteSpeech, scene: Scene, planned: Plan) -> None:
-        """Have the server's model speak. If it says nothing, there is time left for another."""
+        """Have the server's model speak. If it says nothing, the local one may."""
         mind, history = self.mind, [Exchange.of(each) for each in self.mind.voice.window()]
         messages = dictation.messages(mind.spec, history, scene, planned)
         try:
@@ -97,7 +99,7 @@ class Speaker:
         self.ticket.check()
         if failure := stream.error:
             self.trace.add(f"The cloud's line ended early: {failure.cause}")
-            if failure.code == "timeout" and not self.said:
+            if failure.code == "timeout" and mind.runtime.settings.deadline_ms and not self.said:
                 raise failure
         if self.said:
             self._complete(planned)
@@ -105,7 +107,7 @@ class Speaker:
     def _vet(self, stream: Stream, censor: Censor, most: int) -> None:
         spec, stopwatch = self.mind.spec, self.mind.client.stopwatch
         english = tongues.language(spec.locale) == "en"
-        for words in islice(dictation.sentences(stream, spec.persona.display_name), most):
+        for words in transcript.sentences(stream, spec.persona.display_name):
             if censor.forbids(words, english=english):
                 self.trace.add(f"Held back: {words}")
                 return
@@ -113,6 +115,9 @@ class Speaker:
             if words not in self.said:
                 self._say(f" {words}" if self.said else words)
             self.trace.generated(stream.text, self.said)
+            most -= len(words) > _INTERJECTION_CHARS
+            if not most:
+                return
 
     def _improvise(
         self, language: LanguageModel, scene: Scene, planned: Plan, priority: Priority

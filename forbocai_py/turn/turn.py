@@ -19,6 +19,7 @@ from .plan import manner
 from .queue import Ticket
 from .reactions import felt
 from .reading import Thread
+from .remote import Matter
 from .speaker import Speaker
 from .staging import decider_for, exchange_for
 from .suggestions import line_for
@@ -122,16 +123,19 @@ class Turn:
         if self.cue.kind not in ("event", "trial"):
             self._stage.start()
         ticket.wait(mind.runtime.embedder_settled.is_set)
+        lawgiver = None
+        if mind.remote:
+            # Before it waits for earlier turns, so that their calls overlap.
+            matter = Matter(mind.authored, mind.runtime, self.cue, ticket, self._trace.add)
+            facts = mind.facts(self.context, self.cue)
+            lawgiver = mind.remote._laws.lawgiver(matter, facts, mind.moment().now)
         ticket.wait(lambda: all(other.decided for other in mind.queue.ahead_of(ticket)))
         if self.cue.choice:
             facts = mind.facts(self.context, self.cue)
             self.cue = replace(self.cue, text=line_for(self.cue.choice, mind.spec.actions, facts))
         self._trace.add(input=self.cue.text)
         decider = decider_for(mind, arbiter.picker(mind.runtime, mind.client, ticket.track))
-        if mind.remote:
-            laws, note = mind.remote._laws, self._trace.add
-            lawgiver = laws.lawgiver(mind.authored, mind.runtime, ticket, note)
-            decider = replace(decider, lawgiver=lawgiver)
+        decider = replace(decider, lawgiver=lawgiver)
         decision = self._weigh(decider)
         attempts = 0
         feelings = partial(mind.matcher, of_feelings=True)

@@ -1,7 +1,9 @@
 """Agents whose laws a real server runs."""
 
+import asyncio
 import json
 import socket
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,10 +17,12 @@ from serving import http, publish, serving
 
 from forbocai_py import Bridge, Cloud, ForbocError, Law, Rule, World
 from forbocai_py.cloud.link import Link
+from forbocai_py.host.cloud import connect
 from forbocai_py.logic import laws
 from forbocai_py.logic.facts import Facts
 from forbocai_py.turn.cue import Cue
 from forbocai_py.turn.queue import TurnQueue
+from forbocai_py.turn.remote import Matter
 
 SHIPPED = [Law(name="Shipped", when="hp < 15", action="FLEE")]
 PUBLISHED = [Law(name="Published", when="hp < 15", action="ATTACK", line="At {hp}, I fight!")]
@@ -70,11 +74,11 @@ def test_the_server_and_the_device_give_the_same_rulings(brain, guard):
         for now, (state, context, event) in enumerate(turns):
             cue = Cue("line") if event is None else Cue.observed({"data": event | {"what": "x"}})
             here, there = (Facts(state, context, **cue.own_facts) for _ in range(2))
-            lawgiver = agent.cloud._laws.lawgiver(
-                agent._mind.spec, agent._mind.runtime, TurnQueue().join("turn"), notes.append
-            )
+            mind, ticket = agent._mind, TurnQueue().join("turn")
+            matter = Matter(mind.spec, mind.runtime, cue, ticket, notes.append)
+            lawgiver = agent.cloud._laws.lawgiver(matter, there, now)
             local = laws.rule(published, standing, here, now)
-            remote = lawgiver(cue, there, standing, now)
+            remote = lawgiver(there, standing, now)
             assert "of the published laws" in notes.pop()
             assert (remote.directive, remote.standing) == (local.directive, local.standing)
             assert [f.message for f in remote.faults] == [f.message for f in local.faults]
@@ -292,3 +296,39 @@ def test_wrong_settings_are_named_and_a_closed_cloud_leaves_agents_playing(brain
     agent.cloud.close()
     reply = agent.process("Hello", {"hp": 9})
     assert (reply.action.type, reply.dialogue, reply.error) == ("FLEE", "Local words.", None)
+
+
+def test_turns_that_queue_ask_at_the_same_time(brain, guard, monkeypatch):
+    game, request, together = brain.add_game(), Link.request, asyncio.Barrier(8)
+    publish(game, PUBLISHED)
+
+    async def held_until_all_have_asked(link, method, *rest):
+        if method == "POST":
+            await together.wait()
+        return await request(link, method, *rest)
+
+    monkeypatch.setattr(Link, "request", held_until_all_have_asked)
+    agent = guard(game, laws=SHIPPED, local=None)
+    with ThreadPoolExecutor(8) as pool:
+        replies = pool.map(agent.observe, [{"data": {"n": 1}, "context": {"hp": 9}}] * 8)
+    assert ([reply.action.type for reply in replies], game.now().spent) == (["ATTACK"] * 8, 8)
+
+
+def test_one_oversized_request_leaves_later_turns_their_published_laws(brain, guard):
+    game = brain.add_game()
+    publish(game, [Law(when="diary", action="ATTACK")])
+    agent = guard(game, laws=[])
+    done = [agent.decide("Hi", {"diary": "x" * size}).action.type for size in (300_000, 1)]
+    assert done == ["SPEAK", "ATTACK"]
+
+
+@pytest.mark.parametrize("proxy", ["socks5://127.0.0.1:1", "socks://127.0.0.1:1"])
+def test_a_proxy_that_cannot_be_used_leaves_the_game_as_it_shipped(brain, monkeypatch, proxy):
+    monkeypatch.setenv("all_proxy", proxy)
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    told = []
+    game = SimpleNamespace(notify=lambda _method, **news: told.append(news))
+    given = {"apiUrl": brain.url, "apiKey": "key", "timeoutMs": 1, "speech": "off"}
+    assert connect(game, given) is None
+    assert (told[-1]["status"], "ALL_PROXY" in told[-1]["message"]) == ("unreachable", True)

@@ -87,7 +87,8 @@ def test_the_command_publishes_every_scene_in_every_language(project, brain, tmp
     po = 'msgid ""\nmsgstr "Language: fr\\n"\n\nmsgid "Help!"\nmsgstr "À moi !"\n'
     (folder / "fr.po").write_text(po, encoding="utf-8")
     with (folder / "project.godot").open("a") as settings:
-        settings.write(f'[forboc]\ncloud/api_url="{ours.url}"\n[internationalization]\n')
+        settings.write(f'[forboc]\ncloud/api_url="{ours.url}"\ncloud/api_url.editor=""\n')
+        settings.write("[internationalization]\n")
         settings.write('locale/translations=PackedStringArray("res://fr.po")\n')
 
     def run():

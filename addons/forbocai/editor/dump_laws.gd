@@ -19,7 +19,7 @@ func _initialize() -> void:
 	for autoload in autoloads:
 		root.remove_child(autoload)
 	_search("res://")
-	_answer.apiUrl = Settings.value("cloud/api_url")
+	_answer.apiUrl = Settings.publishing_url()
 	var path := OS.get_cmdline_user_args()[0]
 	FileAccess.open(path, FileAccess.WRITE).store_buffer(Wire.encode(_answer))
 	for autoload in autoloads:

@@ -96,3 +96,8 @@ static func cloud() -> Dictionary:
 		"timeoutMs": value("cloud/timeout_ms"),
 		"speech": value("cloud/speech"),
 	}
+
+
+## Returns where laws are published, whatever the server that the editor's own runs use.
+static func publishing_url() -> String:
+	return str(ProjectSettings.get_setting(PREFIX + "cloud/api_url", "")).strip_edges()

@@ -55,14 +55,14 @@ func _exit_tree() -> void:
 
 
 func _on_settings_changed() -> void:
-	if _url != Settings.cloud().get("apiUrl", ""):
+	if _url != Settings.publishing_url():
 		_follow_settings()
 
 
 func _follow_settings() -> void:
 	if not is_visible_in_tree():
 		return
-	var url: String = Settings.cloud().get("apiUrl", "")
+	var url := Settings.publishing_url()
 	# A key goes only to the address that it was given for.
 	if url != _url:
 		_url = url
