@@ -144,6 +144,8 @@ def test_the_rate_is_limited_but_not_for_health(tmp_path):
         assert [answer.status_code for answer in answers] == [200, 200, 200, 429]
         assert 0 < int(answers[-1].headers["Retry-After"]) <= 60
         assert http(game, "play", "GET", "/health").status_code == 200
+        proxied = {"X-Forwarded-For": "192.0.2.1"}
+        assert http(game, "play", "GET", "/v1/manifest", headers=proxied).status_code == 200
 
 
 def test_credits_are_never_overdrawn_and_a_retry_is_charged_once_across_a_kill(tmp_path):

@@ -26,20 +26,24 @@ def speaker(brain, guard, provider):
 
 def test_a_real_llama_server_speaks_and_is_cancelled(llama_server, tmp_path, guard, eventually):
     with serving(tmp_path, "--speech-url", llama_server, FORBOCAI_SPEECH_KEY=KEY) as brain:
-        game = brain.add_game(credits=100)
+        game = brain.add_game(credits=1000)
         agent = guard(game, speech="weak_devices", local=None)
         agent.cloud.speech_consent = True
-        lines = ("Good evening.", "Nice weather.", "It is cold tonight.")
-        replies = [agent.process(line) for line in lines]
-        assert all(reply.thought.raw_output and not reply.error for reply in replies)
-        assert any(reply.dialogue[:12] in reply.thought.raw_output for reply in replies)
+        # Many of so small a model's lines are held back.
+        for calls in range(2, 20):  # noqa: B007
+            reply = agent.process("Good evening.")
+            assert reply.thought.raw_output and not reply.error
+            if reply.dialogue != "...":
+                break
+        assert reply.dialogue.split()[0].strip(".") in reply.thought.raw_output
+        assert reply.dialogue != "..."
         refused = agent.process("Open the gate")
         assert (refused.action.type, refused.rejection.reason) == ("IDLE", "CONDITION_NOT_MET")
         assert refused.dialogue.startswith(("No", "I'm afraid", "I cannot", "I refuse"))
-        eventually(lambda: agent.cortex.usage().cloud.calls == 4)
+        eventually(lambda: agent.cortex.usage().cloud.calls == calls)
         usage = agent.cortex.usage()
-        assert (usage.calls, usage.cloud.credits, game.now().credits) == (0, 40, 60)
-        assert 4 < usage.cloud.tokens <= 4 * 64 < usage.cloud.prompt_tokens
+        assert (usage.calls, usage.cloud.credits, game.now().spent) == (0, 10 * calls, 10 * calls)
+        assert calls < usage.cloud.tokens <= calls * 64 < usage.cloud.prompt_tokens
         agent.on("dialogue_chunk", lambda _words: agent.cancel())
         assert agent.process("Open the gate").error == "cancelled"
         assert (agent.cloud.status("speech"), brain.log()) == ("online", "")

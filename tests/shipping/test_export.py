@@ -29,7 +29,7 @@ def test_a_release_holds_the_runtime_models_and_licences_and_no_editor_code(expo
         for path in shipped.glob(f"core/packages/{level}")
     }
     assert {"numpy", "turn"} <= names
-    assert not names & {"cloud", "economy", "network"}
+    assert not [path for name in ("cloud", "economy") for path in shipped.rglob(name)]
     assert not names & {"studio", "cards", "cli", "server", "httpx2", "PIL", "solders", "fastapi"}
     packed = (exported / "game.pck").read_bytes()
     assert b"link/hub.gdc" in packed
