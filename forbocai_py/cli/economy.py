@@ -11,7 +11,7 @@ import typer
 from ..protocol.errors import ForbocError, file_errors
 from ..soul.ipfs import Ipfs
 from ..soul.terms import SoulPolicy
-from .output import show
+from .output import show, show_labelled
 
 if TYPE_CHECKING:
     from ..economy.economy import Economy
@@ -269,7 +269,5 @@ def _print(
 ) -> None:
     if context.meta["json"] and not aside:
         show(json.dumps(data))
-        return
-    for label in filter(lines.get, lines):
-        # A stranger's line break must not pass for a line of ours.
-        show(f"{label + ':':11}{' '.join(lines[label].split())}", stderr=aside)
+    else:
+        show_labelled(lines, stderr=aside)

@@ -1,7 +1,7 @@
 """Write to the terminal. Results go to stdout; progress and errors go to stderr."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from rich import progress as bars
@@ -21,6 +21,14 @@ def console(*, stderr: bool = False) -> Console:
 def show(text: str, style: str | None = None, *, end: str = "\n", stderr: bool = False) -> None:
     """Write `text`, with no markup."""
     console(stderr=stderr).out(plain(text), style=style, end=end)
+
+
+def show_labelled(lines: Mapping[str, object], *, stderr: bool = False) -> None:
+    """Write each value that is not empty after its label, on one line."""
+    for label, text in lines.items():
+        if text:
+            # A stranger's line break must not pass for a line of ours.
+            show(f"{label + ':':11}{' '.join(str(text).split())}", stderr=stderr)
 
 
 def plain(text: str) -> str:

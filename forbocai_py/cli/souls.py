@@ -18,7 +18,7 @@ from ..soul.arrival import Arrival, content_of
 from ..soul.ipfs import Ipfs
 from ..soul.terms import SoulPolicy, SoulReport
 from ..world import World
-from .output import model_progress, show
+from .output import model_progress, show, show_labelled
 
 app = typer.Typer(help="Carry characters between saves, games and players.", no_args_is_help=True)
 
@@ -199,7 +199,4 @@ def _print(report: SoulReport, as_json: bool) -> None:
         "Refused": ", ".join(report.refused_keys + report.refused_items),
         "Notes": " ".join(report.notes),
     }
-    for label, text in lines.items():
-        if text:
-            # A stranger's line break must not pass for a line of ours.
-            show(f"{label + ':':11}{' '.join(str(text).split())}")
+    show_labelled(lines)
