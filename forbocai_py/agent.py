@@ -327,7 +327,9 @@ class Agent(SoulBearer):
             return response
         if isinstance(stop := turn.ticket.stopped, Overridden) and response.error == stop.code:
             said, did = stop.order.dialogue, stop.order.action or response.action
-            response = response.model_copy(update={"dialogue": said, "action": did})
+            actions = [did] if stop.order.action else response.actions
+            update = {"dialogue": said, "action": did, "actions": actions}
+            response = response.model_copy(update=update)
         self._conclude(response, announce=stage.started and response.error != "overridden")
         return response
 
@@ -378,7 +380,7 @@ class _Stage:
             }
             if any(watch.broken(*sources[watch.source]) for watch in decision.watches):
                 return Stale(fresh)
-            commit(record, turn.ticket.id, decision.changes, decision.ruling.standing)
+            commit(record, turn.ticket.id, decision.changes, decision.ruling.standing, turn.step)
             turn.accept(decision)
             state = record.state
         if (rejection := decision.rejection) is not None:

@@ -39,8 +39,9 @@ def cortex():
 
 
 @pytest.fixture(scope="session")
-def embedder(cortex):
-    return cortex._runtime.embedder
+def embedder():
+    with Cortex.init(None) as shared:
+        yield shared._runtime.embedder
 
 
 @pytest.fixture(scope="session")

@@ -62,7 +62,9 @@ func _act(action: ForbocAgentAction) -> void:
 	match action.type:
 		"TRADE":
 			var amount: int = action.payload.amount
-			_hand_over(inventory, player.inventory, id, amount, price_of(id) * amount)
+			# The payload has a price if the player haggled.
+			var gold: int = action.payload.get("price", price_of(id) * amount)
+			_hand_over(inventory, player.inventory, id, amount, gold)
 		"BUY_BACK":
 			_hand_over(player.inventory, inventory, id, 1, _offer_for(id))
 		"CHANGE_COIN":
@@ -94,8 +96,9 @@ func _fits_in_bag(action: ForbocAgentAction, _context: Dictionary) -> Variant:
 
 
 func _after_line(response: ForbocResponse) -> void:
-	if response.action.type == "CHANGE_COIN":
-		_coin_timer.start(2.0)
+	for action in response.actions:
+		if action.type == "CHANGE_COIN":
+			_coin_timer.start(2.0)
 
 
 func _notice_false_coin() -> void:

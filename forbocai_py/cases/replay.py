@@ -51,10 +51,9 @@ class Replayer:
 
 
 def asks_the_model(definition: dict[str, Any]) -> bool:
-    """Whether the language model can have a say: it fills yes-or-no and open text parameters."""
+    """Whether the language model can have a say: it fills yes-or-no parameters."""
     return any(
         each["type"] == "boolean"
-        or (each["type"] == "string" and not (each.get("choices") or each.get("choicesFrom")))
         for action in definition["spec"]["actions"]
         for each in action["parameters"]
     )

@@ -10,7 +10,7 @@ from rich.table import Table
 
 from ..cortex import catalogue
 from ..cortex.cortex import Cortex
-from ..evaluation import intents, marking, players, recall, safety
+from ..evaluation import dialogues, intents, marking, players, recall, safety
 from ..evaluation.cast import Character, read_character
 from ..evaluation.judge import load_judge
 from ..evaluation.results import Figure, files
@@ -29,6 +29,7 @@ def evaluate(
     clinc: Annotated[Path | None, _path("A folder with domains.json and the splits.")] = None,
     craftassist: Annotated[Path | None, _path("Commands, as JSON Lines.")] = None,
     cases: Annotated[list[Path] | None, _path("Characters: a TOML file, or a folder.")] = None,
+    talk: Annotated[list[Path] | None, _path("Conversations: a TOML file, or a folder.")] = None,
     lines: Annotated[list[Path] | None, _path("Lines to deflect or pass, as JSON Lines.")] = None,
     model: Annotated[str, typer.Option(help='Plays the cases. "none" is Legacy Rules.')] = (
         catalogue.DEFAULT_MODEL
@@ -45,8 +46,11 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with each turn.")] = False,
 ) -> None:
     """Measure agents with default settings. Options that take a file may be repeated."""
-    if not (locomo or clinc or craftassist or cases or lines):
-        raise typer.BadParameter("Give --locomo, --clinc, --craftassist, --cases or --lines.")
+    if not (locomo or clinc or craftassist or cases or talk or lines):
+        raise typer.BadParameter(
+            "Give --locomo, --clinc, --craftassist, --cases, --talk or --lines."
+        )
+    scripts = [dialogues.read_script(path) for path in files(talk or [], "*.toml")]
     cast = [read_character(path) for path in files(cases or [], "*.toml")]
     seeds = seed or [0, 1, 2]
     with model_progress() as report:
@@ -66,6 +70,8 @@ def evaluate(
             yield "CLINC", intents.clinc(cortex, clinc, split, seeds)
         if craftassist:
             yield "CraftAssist", intents.craftassist(cortex, craftassist, seeds)
+        if scripts:
+            yield "Conversations", _converse(cortex, scripts, transcript)
         for path in files(lines or [], "*.jsonl"):
             yield f"Safety: {path}", safety.measure(cortex, path)
         judging = load_judge(judge) if judge and cast else None
@@ -105,6 +111,15 @@ def _play(
                     f"{text}  {faults}" if faults else text, "red" if faults else None, stderr=True
                 )
     return marking.figures(groups, judged=judge is not None)
+
+
+def _converse(cortex: Cortex, scripts: list[dialogues.Script], transcript: bool) -> list[Figure]:
+    outcomes = [outcome for script in scripts for outcome in dialogues.play(cortex, script)]
+    for each in outcomes if transcript else []:
+        text = f"{each.before} > {each.line.say}  {each.done}{' after asking' * each.asked}"
+        wanted = "" if each.right else f", and not {each.line.acts}"
+        show(text + wanted, None if each.right else "red", stderr=True)
+    return dialogues.figures(outcomes)
 
 
 def _print(title: str, figures: list[Figure]) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 from ..protocol.errors import ForbocError, closed
 from ..protocol.vectors import Vector
 from . import catalogue
+from .encoder import Encoder
 from .library import OnProgress, model_file
 from .native import NativeModel
 
@@ -26,6 +27,9 @@ class Embedder(ABC):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.encoder: Encoder | None = None
+        # The default model, if it was loaded only for the encoder.
+        self._base: Embedder | None = None
         self._lock = threading.Lock()
         # A line is embedded for recall and for the decision, and villagers share examples.
         self._cached = functools.lru_cache(maxsize=4096)(self._embed_alone)
@@ -55,9 +59,11 @@ class Embedder(ABC):
     @abstractmethod
     def _compute(self, text: str) -> Vector: ...
 
-    @abstractmethod
     def close(self) -> None:
-        """Free the model's memory."""
+        """Free the models' memory."""
+        for model in (self.encoder, self._base):
+            if model:
+                model.close()
 
 
 class _LlamaEmbedder(Embedder):
@@ -91,6 +97,7 @@ class _LlamaEmbedder(Embedder):
         return np.array(values[: self._size], dtype=np.float32)
 
     def close(self) -> None:
+        super().close()
         with self._lock:
             self._native.close()
 
@@ -117,12 +124,28 @@ class _ReferenceEmbedder(Embedder):
     def _compute(self, text: str) -> Vector:
         return np.asarray(self._model.encode(text, show_progress_bar=False), dtype=np.float32)
 
-    def close(self) -> None:
-        """Torch frees the weights with the object."""
-
 
 def load_embedder(model: str, progress: OnProgress) -> Embedder:
-    """Load `model`: a name, hub name or path, or `sentence-transformers:` and a name."""
+    """Load `model`: a name, hub name or path, or `sentence-transformers:` and a name.
+
+    The Reader's encoder comes with it, whatever the model.
+    """
+    embedder: Embedder
+    base = catalogue.ENTRIES[catalogue.DEFAULT_EMBEDDING_MODEL].path
     if model.startswith(_REFERENCE_PREFIX):
-        return _ReferenceEmbedder(model.removeprefix(_REFERENCE_PREFIX))
-    return _LlamaEmbedder(model_file(model, progress))
+        embedder = _ReferenceEmbedder(model.removeprefix(_REFERENCE_PREFIX))
+    else:
+        embedder = _LlamaEmbedder(path := model_file(model, progress))
+        # An export has the default model beside its own.
+        base = path.with_name(base.name) if path.with_name(base.name).is_file() else base
+    try:
+        # Who names a file expects no download.
+        if not base.is_file() and not Path(model).is_file():
+            model_file(catalogue.DEFAULT_EMBEDDING_MODEL, progress)
+        if base.is_file():
+            embedder._base = None if embedder.name == base.stem else _LlamaEmbedder(base)
+            embedder.encoder = Encoder(base, embedder._base or embedder)
+    except BaseException:
+        embedder.close()
+        raise
+    return embedder

@@ -15,7 +15,7 @@ from .results import Figure, labelled, reading, share
 
 _EXAMPLES = 5
 _COMMANDS = ("Build", "Destroy", "Dig", "Move", "Spawn", "Stop", "Fill")
-_UNRELATED = "oos"
+_UNRELATED, _CHAT = "oos", "Noop"
 Rows = Sequence[tuple[str, str]]
 
 
@@ -35,11 +35,12 @@ def clinc(cortex: Cortex, folder: Path, split: str, seeds: Sequence[int]) -> lis
 
 
 def craftassist(cortex: Cortex, path: Path, seeds: Sequence[int]) -> list[Figure]:
-    """Draw examples of seven commands, and try the agent on the other lines with those labels."""
-    rows = [row for row in labelled(path, "intent") if row[1] in _COMMANDS]
-    return _accuracy(
-        [o for seed in seeds for o in _try(cortex, _draw(rows, _COMMANDS, seed), rows)]
-    )
+    """Draw examples of seven commands, and try the agent on their other lines and on chat."""
+    rows = [row for row in labelled(path, "intent") if row[1] in (*_COMMANDS, _CHAT)]
+    outcomes = [o for seed in seeds for o in _try(cortex, _draw(rows, _COMMANDS, seed), rows)]
+    chat = [done == "SPEAK" for wanted, done, _ in outcomes if wanted == _CHAT]
+    commands = [outcome for outcome in outcomes if outcome[0] != _CHAT]
+    return [*_accuracy(commands), *share("No action on chat", chat)]
 
 
 def _draw(rows: Rows, intents: Sequence[str], seed: int) -> dict[str, list[str]]:

@@ -17,7 +17,6 @@ from ..logic import effects, laws
 from ..logic.bridge import bridge_from
 from ..logic.expressions import expression, parse_statement, path_of
 from ..logic.facts import Facts, Path, follow, is_number
-from ..logic.matching import Matcher
 from ..protocol.definitions import AgentSpec, Law, Rule
 from ..protocol.errors import ForbocError
 from ..protocol.state import checked_state
@@ -59,7 +58,7 @@ class Situations:
         # The actions that lead to each state from which the talk can go no further.
         self.dead_ends: list[list[str]] = []
         bridge = bridge_from(agent["bridge"])[0]
-        self._decider = Decider(spec, bridge, lambda: Matcher([], None), lambda *_: None)
+        self._decider = Decider(spec, bridge)
         self._sample = agent["sample"]
         self._random = random.Random(seed)
         rules = [rule for rule in bridge._rules if isinstance(rule, Rule)]

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..logic.facts import Facts
+from ..logic.parameters import known_choices
 from ..protocol import tongues
 from ..protocol.definitions import ActionSpec
 from ..protocol.errors import ForbocError
-from ..turn.filling import known_choices
 from ..turn.mind import faults
 from .body import Body
 from .results import Exchange, Finding, Kind

@@ -192,7 +192,7 @@ class Agents:
         try:
             changes = [Change._of(change) for change in effects["changes"]]
             directives = [Directive._of(directive) for directive in effects["directives"]]
-            commit(record, params["turn"], changes, directives)
+            commit(record, params["turn"], changes, directives, effects["step"])
         finally:
             self._answer(params, None)
         return {"state": record.state}

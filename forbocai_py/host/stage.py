@@ -33,6 +33,7 @@ class RemoteStage:
             stateChanges=decision.state_changes,
             # The node hands this back, so that a restarted core can apply it too.
             effects={
+                "step": turn.step,
                 "changes": [change.to_dict() for change in decision.changes],
                 "directives": [directive.to_dict() for directive in decision.ruling.standing],
             },

@@ -72,6 +72,8 @@ class Facts:
 
     def __init__(self, state: Mapping[str, Any], context: Mapping[str, Any], **own: Any) -> None:
         self.watches: list[Watch] = []
+        # The lists of choices that have been parsed, by the identity of what they were made from.
+        self.parsed: dict[tuple[int, int], tuple[object, list[Choice]]] = {}
         self._own = own
         self._layers: list[tuple[Literal["context", "state"], Path, Mapping[str, Any]]] = [
             ("context", prefix, layer)
@@ -86,6 +88,7 @@ class Facts:
         """Return these facts with more values of the turn's own, and the same record."""
         facts = Facts(self.state, self.context)
         facts._own, facts.watches = {**self._own, **own}, self.watches
+        facts.parsed = self.parsed
         return facts
 
     def aside(self) -> "Facts":

@@ -9,9 +9,6 @@ from . import effects
 from .expressions import expression
 from .facts import Facts
 
-# Taking offence at nothing is worse than missing an insult.
-CAUTION = 0.12
-
 
 class Felt(NamedTuple):
     """The feelings that were stirred, what they change, and those that could not be worked out."""

@@ -1,13 +1,11 @@
-"""Find an action's parameters in a line, and check the ones that an action carries."""
+"""An action's parameters: their choices, the numbers in a text, and the checks on a payload."""
 
-import difflib
 import math
 import re
-from collections.abc import Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ..protocol import limits, words
+from ..protocol import limits
 from ..protocol.definitions import ActionSpec, Choice, Parameter
 from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction
@@ -26,14 +24,10 @@ _NUMBER_WORDS = (
 )
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _NUMBER_OR_WORD = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d]+|[,.;]")
-_CORRECTION = re.compile(
-    r"\b(?:wait|no|actually|i mean|make (?:it|that))(?=\W+(\w+)\W*(?:,|$))", re.IGNORECASE
-)
 _HALF_DOZEN = re.compile(r"\bhalf[ -](?:a[ -])?dozen\b")
-_POINTERS = frozenset({"a", "an", "the", "your", "my", "some", "that", "this"})
-_CONNECTIVES = frozenset({"like", "want", "need", "give", "get", "take", "let", "thanks"})
-_NOT_COUNTING = _POINTERS | {"no", "which", "any", "every", "each"}
-_MOST_NAME_WORDS = 3
+_NOT_COUNTING = frozenset(
+    {"a", "an", "the", "your", "my", "some", "that", "this", "no", "which", "any", "every", "each"}
+)
 _LARGEST = 10**18
 
 
@@ -45,14 +39,6 @@ class Fault(NamedTuple):
     value: Any = None
 
 
-class Mention(NamedTuple):
-    """A choice that a line names, from word `start` up to word `end`."""
-
-    choice: Choice
-    start: int
-    end: int
-
-
 def choices_of(parameter: Parameter, facts: Facts) -> list[Choice] | None:
     """Return what `parameter` may be, or None if it is open.
 
@@ -61,6 +47,13 @@ def choices_of(parameter: Parameter, facts: Facts) -> list[Choice] | None:
     if not parameter.choices_from:
         return parameter.choices or None
     given = facts.get(parameter.choices_from) or []
+    if (key := (id(parameter), id(given))) not in facts.parsed:
+        # Holding the two keeps their ids from being used again.
+        facts.parsed[key] = (parameter, given), _parsed(parameter, given)
+    return facts.parsed[key][1]
+
+
+def _parsed(parameter: Parameter, given: object) -> list[Choice]:
     if not isinstance(given, list | Mapping) or len(given) > limits.CHOICES:
         raise ForbocError(
             "invalid_input",
@@ -77,47 +70,23 @@ def choices_of(parameter: Parameter, facts: Facts) -> list[Choice] | None:
     return list({choice.id: choice for choice in offered}.values())
 
 
-def mention(line: str, choices: list[Choice]) -> Mention | None:
-    """Return the choice that `line` names best, or None if it names none or is ambiguous."""
-    said = [words.stem(word) for word in words.words(line)]
-    places: dict[str, list[int]] = {}
-    for index, word in enumerate(said):
-        places.setdefault(word, []).append(index)
-    names = [
-        (choice, [words.stem(word) for word in words.words(name)])
-        for choice in choices
-        for name in (choice.label, choice.id, *choice.aliases)
-    ]
-    known = {word for _, name in names for word in name} - words.FILLERS
-    if not known & places.keys():
-        for word in [word for word in places if len(word) > 4][:12]:
-            for near in _misspelt(word, known):
-                places[near] = places[word]
-    ranked: list[tuple[tuple[bool, int, int], Mention]] = []
-    for choice, name in names:
-        if not name:
-            continue
-        size = len(name)
-        whole = [i for i in places.get(name[0], []) if said[i : i + size] == name]
-        # An "iron sword" is a sword, and a "potion of healing" is a potion.
-        heads = [name[-1], *(word for word, after in pairwise(name) if after == "of")]
-        if whole:
-            ranked.append(((True, -whole[0], size), Mention(choice, whole[0], whole[0] + size)))
-        elif starts := [places[head][0] for head in heads if head in places]:
-            start = min(starts)
-            ranked.append(((False, -start, 1), Mention(choice, start, start + 1)))
-    if not ranked:
-        return None
-    best = max(rank for rank, _ in ranked)
-    winners = {found.choice.id: found for rank, found in ranked if rank == best}
-    return winners.popitem()[1] if len(winners) == 1 else None
+def known_choices(parameter: Parameter, facts: Facts) -> list[Choice] | None:
+    """Return the parameter's choices. An open `item` is most likely one that the agent carries."""
+    choices = choices_of(parameter, facts)
+    if choices is None and parameter.name == "item":
+        return [Choice(id=item) for item in dict.fromkeys(facts.state["inventory"]) if item] or None
+    return choices
 
 
-def _misspelt(word: str, known: set[str]) -> list[str]:
-    """Return the one of `known` that `word` is a slip for, if any."""
-    alike = sorted(each for each in known if abs(len(each) - len(word)) <= 1)
-    jumbled = [each for each in alike if each[0] == word[0] and sorted(each) == sorted(word)]
-    return jumbled[:1] or difflib.get_close_matches(word, alike, 1, 0.82)
+def all_choices(actions: Iterable[ActionSpec], facts: Facts) -> list[Choice]:
+    """Return the things that any of `actions` can take. No rule comes to rest on them."""
+    listed = (
+        known_choices(parameter, facts.aside()) or []
+        for spec in actions
+        for parameter in spec.parameters
+        if parameter.type == "string"
+    )
+    return list({choice.id: choice for choices in listed for choice in choices}.values())
 
 
 def numbers(line: str) -> list[int | float]:
@@ -144,56 +113,6 @@ def numbers(line: str) -> list[int | float]:
             continue
         joinable, previous = True, token
     return found
-
-
-def count_of(line: str, item: Mention) -> int | float | None:
-    """Return how many of `item` the line asks for. Prices and other counts are left out."""
-    before, after = words.around(line, item.start, item.end)
-    if corrected := numbers(", ".join(_CORRECTION.findall(line))):
-        return corrected[-1]
-    if numbers(" ".join(words.words(before)[-_MOST_NAME_WORDS:])):
-        return next(reversed(numbers(before)), None)
-    after = re.sub(r"\bx(?=\s*\d)", " ", after.casefold())
-    alone = all(numbers(word) for word in words.content(after))
-    priced = not {"for", "at"}.isdisjoint(words.words(after))
-    return next(iter(numbers(after)), None) if alone and not priced else None
-
-
-def singled_out(line: str, choices: list[Choice]) -> Choice | None:
-    """Return the one choice that shares a word with `line`, as an answer to "Which potion?" may."""
-    said = {words.stem(word) for word in words.content(line)}
-    sharing = [
-        choice
-        for choice in choices
-        if said.intersection(
-            map(words.stem, words.words(" ".join([choice.label, *choice.aliases])))
-        )
-    ]
-    return sharing[0] if len(sharing) == 1 else None
-
-
-def phrases(line: str, spec: ActionSpec, *, pointed: bool = False) -> list[str]:
-    """Return the runs of words that could name something. `pointed` ones follow "a" or "the"."""
-    verbs = {words.stem(word) for word in words.words(spec.type)}
-    verbs |= {words.stem(first) for text in spec.examples for first in _verb(text)}
-    runs: list[str] = []
-    for clause in words.clauses(line):
-        run: list[str] = []
-        before = ""
-        for word in [*words.words(clause), "the"]:
-            skipped = word in words.FILLERS or word in _CONNECTIVES or bool(numbers(word))
-            if not skipped and (before in _POINTERS or words.stem(word) not in verbs):
-                run.append(word)
-                continue
-            if run and (not pointed or before in _POINTERS):
-                runs.append(" ".join(run[:_MOST_NAME_WORDS]))
-            run, before = [], word
-    return list(dict.fromkeys(runs))
-
-
-def _verb(example: str) -> list[str]:
-    """Return the first word of substance, which in a request is nearly always its verb."""
-    return [word for word in words.content(example) if word not in _CONNECTIVES][:1]
 
 
 def check(
@@ -228,13 +147,29 @@ def amount_of(values: Mapping[str, Any]) -> float:
     return next((values[name] for name in AMOUNT_NAMES if is_number(values.get(name))), 1)
 
 
+def priced(values: Mapping[str, Any]) -> Chosen | None:
+    """Return the choice that gives an action its price."""
+    chosen = (value for value in values.values() if isinstance(value, Chosen))
+    return next((each for each in chosen if each.fields["price"] is not None), None)
+
+
+def sum_of(values: Mapping[str, Any]) -> float | None:
+    """Return the price of the whole amount, if the action has one."""
+    item = priced(values)
+    return None if item is None else tidy(item.fields["price"] * amount_of(values))
+
+
+def tidy(number: float) -> float:
+    """Return `number` without the noise of floating point, and as an integer if it is whole."""
+    number = round(number, 9)
+    return int(number) if number == int(number) else number
+
+
 def with_price(values: Mapping[str, Any], facts: Facts) -> Facts:
     """Return the facts for a written line. Unless the game gives one, `price` is the whole sum."""
-    prices = (value.fields["price"] for value in values.values() if isinstance(value, Chosen))
-    price = next((each for each in prices if each is not None), None)
-    if price is None or facts.knows("price"):
+    if (price := sum_of(values)) is None or facts.knows("price"):
         return facts.aside()
-    return facts.plus({"price": price * amount_of(values)}).aside()
+    return facts.plus({"price": price}).aside()
 
 
 def _typed(parameter: Parameter, value: Any) -> Any:

@@ -14,15 +14,24 @@ _LINES = {
     "INSUFFICIENT_RESOURCES": "No, there is not enough {item} for that.",
     "MISSING_PARAMETER": "Which {item} do you mean?",
     "INVALID_PARAMETER": "No, that {item} will not do.",
-    "UNSURE": "Do you mean '{item}'?",
+    "OFFER_REFUSED": "No, the price is {item}. Is it a deal?",
+    "COUNTER_OFFER": "Make it {item}. Is it a deal?",
 }
 REFUSED = "No, I will not do that."
 AGREED = "Very well."
 UNKNOWN = "I know nothing about that."
 DEFLECTED = "I will not talk about that."
 WHICH = "Which will it be, {item}?"
+SHALL_I = "Shall I {item}?"
+DO_YOU_MEAN = "Do you mean '{item}'?"
+NAME_A_PRICE = "What do you offer?"
 # The addon lists these too, for translation.
-PHRASES = (*_LINES.values(), REFUSED, AGREED, UNKNOWN, DEFLECTED, WHICH)
+PHRASES = (
+    *_LINES.values(),
+    *(REFUSED, AGREED, UNKNOWN, DEFLECTED, WHICH, SHALL_I, DO_YOU_MEAN, NAME_A_PRICE),
+)
+# The reasons that come with a question, to which a yes lets the action go on.
+AWAITING_YES = ("UNSURE", "OFFER_REFUSED", "COUNTER_OFFER")
 
 
 def refusal(action: AgentAction, reason: str, *, item: object = None, detail: str = "") -> Verdict:
@@ -47,4 +56,4 @@ def reworded(verdict: Verdict, phrases: Mapping[str, str]) -> str:
 
 
 def _spoken(reason: str | None, item: str | None) -> str:
-    return item or "" if reason == "UNSURE" else spoken_name(item or "such thing")
+    return item or "" if reason in AWAITING_YES else spoken_name(item or "such thing")

@@ -51,6 +51,15 @@ MIGRATIONS = [
     ALTER TABLE agents ADD COLUMN heritage TEXT NOT NULL DEFAULT '{}';
     ALTER TABLE memories ADD COLUMN carried TEXT NOT NULL DEFAULT '{}';
     """,
+    """
+    CREATE TABLE dialogues (
+        number INTEGER PRIMARY KEY,
+        agent INTEGER NOT NULL REFERENCES agents ON DELETE CASCADE,
+        speaker TEXT NOT NULL,
+        state TEXT NOT NULL,
+        UNIQUE (agent, speaker)
+    );
+    """,
 ]
 
 
@@ -59,6 +68,7 @@ JSON_COLUMNS = [
     ("agents", "state", "object"),
     ("agents", "directives", "array"),
     ("agents", "heritage", "object"),
+    ("dialogues", "state", "object"),
     ("memories", "metadata", "object"),
     ("memories", "carried", "object"),
 ]

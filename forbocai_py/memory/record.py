@@ -1,9 +1,10 @@
-"""An agent's row in the database: its state, its standing Directives and its Heritage."""
+"""An agent's rows in the database: its state, Directives, Heritage and conversations."""
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
+from ..protocol import limits
 from ..protocol.definitions import Heritage
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Directive
@@ -62,6 +63,30 @@ class Record:
     @heritage.setter
     def heritage(self, heritage: Heritage) -> None:
         self._write("heritage", heritage.to_dict())
+
+    @property
+    def last_speaker(self) -> str:
+        """Whose conversation changed last, or "" if there is none."""
+        query = "SELECT speaker FROM dialogues WHERE agent = ? ORDER BY number DESC LIMIT 1"
+        with self.database.alone() as connection:
+            return str(connection.execute(query, (self.number,)).get or "")
+
+    def dialogue(self, speaker: str) -> str:
+        """Return the state of the conversation with `speaker`, as JSON."""
+        query = "SELECT state FROM dialogues WHERE agent = ? AND speaker = ?"
+        with self.database.alone() as connection:
+            return str(connection.execute(query, (self.number, speaker)).get or "{}")
+
+    def keep_dialogue(self, speaker: str, state: str) -> None:
+        """Store the state of a conversation. Past the limit, the oldest one is dropped."""
+        with self.database.transaction() as connection:
+            connection.execute(
+                "INSERT OR REPLACE INTO dialogues (number, agent, speaker, state) VALUES"
+                " ((SELECT ifnull(max(number), 0) + 1 FROM dialogues), :agent, :who, :state);"
+                "DELETE FROM dialogues WHERE number IN (SELECT number FROM dialogues"
+                " WHERE agent = :agent ORDER BY number DESC LIMIT -1 OFFSET :most)",
+                {"agent": self.number, "who": speaker, "state": state, "most": limits.SPEAKERS},
+            )
 
     def _read(self, column: str) -> Any:
         with self.database.alone() as connection:

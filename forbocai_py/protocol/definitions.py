@@ -68,7 +68,11 @@ class Parameter(_Definition):
 
 
 class ActionSpec(_Definition):
-    """Something that the agent can do, how players ask for it, and when it is allowed."""
+    """Something that the agent can do, how players ask for it, and when it is allowed.
+
+    `confirm` is when the agent asks before it acts. `haggle` gives the sum that it settles for,
+    from the player's `offer` and the listed `price`.
+    """
 
     type: Name
     description: Text = ""
@@ -80,11 +84,9 @@ class ActionSpec(_Definition):
     line: Text = ""
     refusal_line: Text = ""
     exact: bool = False
-
-    @property
-    def _weighty(self) -> bool:
-        """Whether a misreading has a cost that the definitions show."""
-        return bool(self.parameters or self.effects or self.when.strip())
+    confirm: Literal["when_unsure", "always", "never"] = "when_unsure"
+    confirm_line: Text = ""
+    haggle: str = ""
 
 
 class Law(_Definition):

@@ -10,6 +10,8 @@ from typing import IO
 
 from .errors import ForbocError, file_errors
 
+# The small weights that we trained. training/README.md says how.
+WEIGHTS = Path(__file__).parent.parent / "weights"
 # Windows refuses one of two renames that reach the same name at once.
 _renaming = threading.Lock()
 

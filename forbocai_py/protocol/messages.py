@@ -88,6 +88,15 @@ class Candidate(Model):
     ruled_out: str = ""
 
 
+class LinePart(Model):
+    """How a part of the player's line was read: its `act`, and the `actions` that it asks for."""
+
+    text: str
+    act: str
+    actions: list[AgentAction] = []
+    sure: bool = True
+
+
 class Fault(Model):
     """A mistake in an agent's definitions that a turn ran into."""
 
@@ -99,7 +108,8 @@ class Thought(Model):
     """The trace of one turn, written as each step ran. `timings` are in milliseconds.
 
     `facts` are the values that the rules read, as short JSON text. `aim` is what the line was to
-    do, and `deflected` is why the input was not listened to.
+    do, and `deflected` is why the input was not listened to. `verdict` and `action` are the
+    turn's first, and `outcomes` has the verdict on each of its requests.
     """
 
     turn_id: str
@@ -108,9 +118,11 @@ class Thought(Model):
     memories: list[Memory] = []
     facts: dict[str, str] = {}
     directive: Directive | None = None
+    parts: list[LinePart] = []
     candidates: list[Candidate] = []
     verdict: Verdict | None = None
     action: AgentAction | None = None
+    outcomes: list[Verdict] = []
     faults: list[Fault] = []
     deflected: str = ""
     feelings: list[str] = []
@@ -129,10 +141,14 @@ class Thought(Model):
 
 
 class Response(Model):
-    """The outcome of a turn. `error` is a code, or None if nothing failed."""
+    """The outcome of a turn. `error` is a code, or None if nothing failed.
+
+    `actions` has every action of the turn in order, and `action` is the first.
+    """
 
     dialogue: str = ""
     action: AgentAction = AgentAction(type="IDLE")
+    actions: list[AgentAction] = []
     rejection: Verdict | None = None
     thought: Thought
     error: str | None = None

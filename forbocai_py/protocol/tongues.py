@@ -3,6 +3,10 @@
 import re
 from typing import NamedTuple
 
+# Players of any language may say yes in these words. Thanks alone agree to nothing.
+ASSENT = "yes|ok|okay|sure"
+THANKS = "danke|gracias|merci"
+
 
 class Tongue(NamedTuple):
     """`numbers` start at two, as "one" is also the article. `ordinals` start at the first."""

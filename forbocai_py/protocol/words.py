@@ -9,6 +9,7 @@ _CLAUSE_END = re.compile(
     r"|kind)",
     re.IGNORECASE,
 )
+SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\.)[.!?]+(?=\s|$)")
 _ENDINGS = (
     (re.compile(r"'s$"), ""),
     (re.compile(r"(?:(?<=kni)|(?<=wi))ves$"), "fe"),
@@ -28,6 +29,18 @@ FILLERS = frozenset(
         which who why will with would you you're your yours""",
     )
 )
+_PAST = dict(
+    pair.split(":")
+    for pair in re.findall(
+        r"\S+",
+        """bought:buy sold:sell gave:give took:take stole:steal stolen:steal fought:fight
+        built:build dug:dig made:make went:go came:come got:get paid:pay brought:bring
+        broke:break lent:lend taught:teach told:tell ran:run flew:fly rode:ride shot:shoot
+        slew:slay sang:sing drank:drink ate:eat found:find left:leave led:lead sent:send
+        threw:throw drew:draw caught:catch held:hold hid:hide wrote:write fed:feed kept:keep
+        stood:stand won:win lost:lose had:have saw:see""",
+    )
+)
 
 
 def words(text: str) -> list[str]:
@@ -35,10 +48,9 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.replace("\u2019", "'").casefold())
 
 
-def around(text: str, start: int, end: int) -> tuple[str, str]:
-    """Return what comes before word number `start` of `text`, and what comes from `end` on."""
-    spans = [match.span() for match in _WORD.finditer(text.replace("\u2019", "'"))]
-    return text[: spans[min(start, len(spans) - 1)][0]], text[spans[min(end, len(spans)) - 1][1] :]
+def located(text: str) -> list[tuple[str, int, int]]:
+    """Return each word of `text` in lower case, with where it starts and ends."""
+    return [(m[0].casefold(), *m.span()) for m in _WORD.finditer(text.replace("\u2019", "'"))]
 
 
 @functools.lru_cache(maxsize=8192)
@@ -47,6 +59,13 @@ def stem(word: str) -> str:
     for ending, replacement in _ENDINGS:
         word = ending.sub(replacement, word)
     return word
+
+
+def roots(word: str) -> set[str]:
+    """Return the verbs that `word` could be a form of."""
+    bare = re.sub(r"(?<=..)(?:ing|ed|es|s)$", "", word)
+    guesses = {bare, bare + "e", re.sub(r"(.)\1$", r"\1", bare), re.sub(r"i$", "y", bare)}
+    return {word, _PAST.get(word, word)} | (guesses if bare != word else set())
 
 
 def content(text: str) -> list[str]:
@@ -62,6 +81,11 @@ def telling(text: str) -> list[str]:
 def stems(text: str) -> set[str]:
     """Return the stems of the content of `text`."""
     return set(map(stem, content(text)))
+
+
+def sentences(text: str) -> list[str]:
+    """Split `text` into its sentences."""
+    return SENTENCE_END.sub("\\g<0>\n", " ".join(text.split())).replace("\n ", "\n").splitlines()
 
 
 def clauses(text: str) -> list[str]:

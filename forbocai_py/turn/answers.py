@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ..logic import parameters, stance
+from ..logic import parameters
 from ..protocol import tongues, words
 from ..protocol.definitions import Choice
 from ..protocol.messages import Memory
 from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Embeds
+from ..protocol.words import sentences
+from ..understanding import Act, acts_in, named
 from .exchanges import MEMORY_TYPE, Exchange
 from .persons import addressed, flipped
-from .wording import sentence, sentences
+from .wording import sentence
 
 # What anyone can answer without knowing anything.
 _CHAT = re.compile(
@@ -73,9 +75,9 @@ class Support(NamedTuple):
 def question_in(line: str, locale: str) -> str:
     """Return the last sentence of `line` that asks something, or ""."""
     for text in reversed(sentences(spelt_out(line, locale))):
-        stances = {clause.stance for clause in stance.clauses(text, locale)}
-        asks = "asking" in stances or "?" in text or _ASKED.search(text.casefold())
-        if asks and ("supposing" not in stances or "?" not in text):
+        acts = acts_in(text, locale)
+        asks = Act.QUESTION in acts or "?" in text or _ASKED.search(text.casefold())
+        if asks and (acts != {Act.DECLINE} or "?" not in text):
             return text
     return ""
 
@@ -92,11 +94,10 @@ def is_chat(question: str) -> bool:
 def from_the_game(question: str, choices: list[Choice]) -> Support | None:
     """Answer for a price or the wares from the game's own list, never from memory."""
     text = " ".join(words.words(question))
-    found = parameters.mention(text, choices)
-    if found and found.choice.price is not None and _PRICE.search(text):
-        return Support(
-            "settles", f"The price of the {found.choice.label} is {found.choice.price:g}."
-        )
+    ids = named(text, choices)
+    found = [choice for choice in choices if choice.id in ids]
+    if len(found) == 1 and found[0].price is not None and _PRICE.search(text):
+        return Support("settles", f"The price of the {found[0].label} is {found[0].price:g}.")
     stocked = [choice.label for choice in choices if choice.stock != 0][:_MOST_LISTED]
     if stocked and _WARES.search(text):
         return Support("settles", f"I have {', '.join(stocked)} on offer.")
@@ -193,7 +194,7 @@ def _share(keys: list[str], text: str) -> float:
 
 
 def _forms(word: str) -> set[str]:
-    return stance.roots(word) | {words.stem(word)}
+    return words.roots(word) | {words.stem(word)}
 
 
 def _nearest(keys: list[str], text: str) -> str:

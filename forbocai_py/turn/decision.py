@@ -4,25 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..logic import effects, laws, parameters
+from ..logic import effects, haggling, laws, parameters
 from ..logic.bridge import Bridge, verdict_from
 from ..logic.expressions import expression, fill_line
-from ..logic.facts import Facts, Watch
-from ..logic.matching import Matcher
-from ..logic.refusals import WHICH, phrase, refusal, reworded
-from ..protocol import tongues
+from ..logic.facts import Facts, Path, Watch
+from ..logic.refusals import refusal, reworded
+from ..protocol import limits
 from ..protocol.definitions import ActionSpec, AgentSpec
 from ..protocol.errors import ForbocError
-from ..protocol.messages import AgentAction, Candidate, Directive, Fault, Verdict
-from ..protocol.words import spoken_name
-from .arbiter import Pick
+from ..protocol.messages import AgentAction, Candidate, Directive, Fault, LinePart, Verdict
+from ..understanding import DialogueState, Pick, Reader, Request
+from . import questions
+from .bargaining import Bargain, bargain, confirming
 from .cue import Cue
-from .filling import known_choices
-from .reading import Reader, Thread
 from .remote import Lawgiver
 
 _PASSIVE = ("SPEAK", "IDLE")
-_MOST_LISTED = 5
+# A refusal would be odd, where the line is less likely than this to have asked for anything.
+_WORTH_REFUSING = 0.5
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class Decision:
 
     `line` is what the designer wrote for the outcome, and the model adds nothing to an `exact` one.
     `note` is for the prompt, and `judged` is whether the game's own rules should see `action` too.
+    `rest` are the line's further requests, and `asked` is the one that the agent now asks about.
+    `price` is the action's sum, and `paid_from` the context's values that its rules read.
     """
 
     action: AgentAction
@@ -46,11 +47,25 @@ class Decision:
     deflected: str = ""
     feelings: list[str] = field(default_factory=list)
     bark: str = ""
+    parts: list[LinePart] = field(default_factory=list)
+    rest: Sequence[Request] = ()
+    asked: Request | None = None
+    price: float | None = None
+    paid_from: Sequence[Path] = ()
 
     @property
     def rejection(self) -> Verdict | None:
         """The verdict, if it refused."""
         return None if self.verdict is None or self.verdict.valid else self.verdict
+
+    @property
+    def following(self) -> Sequence[Request]:
+        """The requests to take up next. None follows a question, or leans on what was refused."""
+        rejection = self.rejection
+        if self.asked is not None or rejection is None or rejection.action is None:
+            return () if self.asked else self.rest
+        things = [each for each in rejection.action.payload.values() if isinstance(each, str)]
+        return [r for r in self.rest if not any(v in things for v in r.action.payload.values())]
 
     @property
     def faults(self) -> list[Fault]:
@@ -96,14 +111,21 @@ class Decider:
 
     spec: AgentSpec
     bridge: Bridge
-    matcher: Callable[[], Matcher]
-    pick: Pick
-    thread: Thread = field(default_factory=Thread)
+    reader: Callable[[], Reader] = lambda: Reader([], None)
+    pick: Pick = lambda _line, _question, _answers: None
+    dialogue: DialogueState = field(default_factory=DialogueState)
     objection: Callable[[str], str] = lambda _line: ""
     lawgiver: Lawgiver | None = None
 
-    def decide(self, cue: Cue, facts: Facts, standing: Sequence[Directive], now: float) -> Decision:
-        """Run the laws, choose an action and judge it."""
+    def decide(
+        self,
+        cue: Cue,
+        facts: Facts,
+        standing: Sequence[Directive],
+        now: float,
+        requests: Sequence[Request] = (),
+    ) -> Decision:
+        """Run the laws, choose an action and judge it. `requests` are what is left of a line."""
         if self.lawgiver:
             ruling = self.lawgiver(facts, standing, now)
         else:
@@ -130,11 +152,24 @@ class Decider:
         ):
             return decision
         offered = visible(self.spec.actions, facts)
-        if cue.choice is None:
-            return self._heard(decision, cue.text, offered)
-        if all(spec.type != cue.choice.type for spec in offered):
-            return self._refused(decision, refusal(cue.choice, "UNKNOWN_ACTION"))
-        return self._settle(replace(decision, line="", exact=False), cue.choice)
+        if cue.choice is not None:
+            requests = [Request(action=cue.choice, confirmed=True)]
+        elif not requests:
+            decision, requests = self._heard(decision, cue.text, offered)
+        if not requests:
+            return decision
+        if all(spec.type != requests[0].action.type for spec in offered):
+            return self._refused(decision, refusal(requests[0].action, "UNKNOWN_ACTION"))
+        return self._requested(replace(decision, rest=requests[1:]), requests[0])
+
+    def within_means(self, decision: Decision, lowered: Facts) -> Decision:
+        """Return `decision` if its rules also hold on the `lowered` facts, or else ask first."""
+        if not decision.judged or "action" in decision.constraints:
+            return decision
+        if isinstance(self._judge(replace(decision, facts=lowered), decision.action), Decision):
+            return decision
+        spec = self._spec_for(decision.action)
+        return self._ask(decision, confirming(self.spec, spec, decision.action, decision.facts))
 
     def overrule(self, decision: Decision, answer: object) -> Decision:
         """Return `decision` after one of the game's own rules gave `answer` and not a yes."""
@@ -162,23 +197,54 @@ class Decider:
     def _declared(self, action_type: str) -> ActionSpec | None:
         return next((spec for spec in self.spec.actions if spec.type == action_type), None)
 
-    def _heard(self, decision: Decision, line: str, offered: list[ActionSpec]) -> Decision:
-        reader = Reader(offered, decision.facts, self.matcher(), self.pick, self.thread)
-        candidates, request, unsure = reader.read(line)
-        candidates += [
+    def _spec_for(self, action: AgentAction) -> ActionSpec:
+        return self._declared(action.type) or ActionSpec(type=action.type)
+
+    @staticmethod
+    def _is_allowed(decision: Decision, action: AgentAction) -> bool:
+        allowed = decision.constraints.get("allowedActions", [action.type])
+        return action.type in (*allowed, *_PASSIVE)
+
+    def _heard(
+        self, decision: Decision, line: str, offered: list[ActionSpec]
+    ) -> tuple[Decision, list[Request]]:
+        reading = self.reader().read(line, offered, decision.facts, self.dialogue, self.pick)
+        hidden = [
             Candidate(type=spec.type, ruled_out=f"hidden while `{spec.hidden_when}`")
             for spec in self.spec.actions
             if spec not in offered
         ]
-        decision = replace(decision, candidates=candidates)
-        if request is None:
-            return decision
-        settled = self._settle(replace(decision, line="", exact=False), request)
-        if not unsure or settled.rejection is not None:
+        decision = replace(decision, candidates=reading.candidates + hidden, parts=reading.parts)
+        if len(reading.requests) > limits.ACTIONS_PER_LINE:
+            detail = f"The line asks for more than {limits.ACTIONS_PER_LINE} actions."
+            verdict = refusal(reading.requests[0].action, "TOO_MANY_ACTIONS", detail=detail)
+            return self._refused(decision, verdict), []
+        return decision, reading.requests
+
+    def _requested(self, decision: Decision, request: Request) -> Decision:
+        """Do what is asked, refuse it, or ask about it."""
+        fresh, spec = replace(decision, line="", exact=False), self._spec_for(request.action)
+        try:
+            deal = Bargain(request)
+            if self._is_allowed(fresh, request.action):
+                deal = bargain(self.spec, spec, request, fresh.facts)
+        except ForbocError as error:
+            return self._refused(fresh, refusal(request.action, "RULE_ERROR", detail=error.message))
+        if deal.question is not None:
+            return self._ask(fresh, deal)
+        request, settled = deal.request, self._settle(fresh, deal.request.action)
+        if (rejection := settled.rejection) is None:
+            asks = spec.confirm == "always" or (spec.confirm == "when_unsure" and not request.sure)
+            if asks and not request.confirmed:
+                return self._ask(fresh, confirming(self.spec, spec, settled.action, fresh.facts))
             return settled
-        spec = self._declared(request.type) or ActionSpec(type=request.type)
-        meaning = spec.description.strip(" .") or spoken_name(spec.type)
-        return self._refused(decision, refusal(settled.action, "UNSURE", item=meaning))
+        if not request.sure and (request.action.confidence or 1) < _WORTH_REFUSING:
+            return decision
+        return replace(settled, asked=request if rejection.reason == "MISSING_PARAMETER" else None)
+
+    def _ask(self, decision: Decision, deal: Bargain) -> Decision:
+        asking = decision if deal.question is None else self._refused(decision, deal.question)
+        return replace(asking, asked=deal.request, exact=True)
 
     def _settle(self, decision: Decision, action: AgentAction) -> Decision:
         outcome = self._judge(decision, action)
@@ -189,43 +255,33 @@ class Decider:
         outcome = verdict.corrected_action and self._judge(decision, verdict.corrected_action)
         if not isinstance(outcome, Decision):
             idle = AgentAction(type="IDLE", reason=verdict.reason)
-            outcome = replace(decision, action=idle, changes=[], judged=False)
-        line = self._which(verdict, decision.facts) or reworded(verdict, self.spec.persona.phrases)
-        verdict = verdict.model_copy(update={"corrected_action": outcome.action, "line": line})
+            outcome = replace(decision, action=idle, changes=[], judged=False, price=None)
         spec, demands = verdict.action and self._declared(verdict.action.type), decision.constraints
+        line = reworded(verdict, self.spec.persona.phrases)
+        if spec and verdict.reason == "MISSING_PARAMETER":
+            line = questions.which(self.spec, spec, verdict.item or "", decision.facts) or line
+        verdict = verdict.model_copy(update={"corrected_action": outcome.action, "line": line})
         exact = bool(spec and spec.exact) or ("exact" in demands and line == demands["line"])
         return replace(outcome, verdict=verdict, line=line, exact=exact)
-
-    def _which(self, verdict: Verdict, facts: Facts) -> str:
-        """Return the question that lists a missing parameter's choices, if they are few."""
-        spec = verdict.action and self._declared(verdict.action.type)
-        for parameter in spec.parameters if spec and verdict.reason == "MISSING_PARAMETER" else []:
-            if parameter.name == verdict.item:
-                choices = known_choices(parameter, facts.aside()) or []
-                labels = [choice.label for choice in choices if choice.stock != 0]
-                if 1 < len(labels) <= _MOST_LISTED:
-                    last = " or " if tongues.language(self.spec.locale) == "en" else ", "
-                    listed = ", ".join(labels[:-1]) + last + labels[-1]
-                    return phrase(WHICH, self.spec.persona.phrases, listed)
-        return ""
 
     def _judge(self, decision: Decision, action: AgentAction) -> Decision | Verdict:
         """Return the decision to do `action`, or the verdict that refuses it."""
         demands = decision.constraints
-        if action.type not in (*demands.get("allowedActions", [action.type]), *_PASSIVE):
+        if not self._is_allowed(decision, action):
             verdict = refusal(action, "FORBIDDEN_BY_LAW", detail=f"The law is {demands['law']}.")
             return verdict.model_copy(update={"line": demands.get("line", verdict.line)})
         try:
-            return self._check(decision, action, self._declared(action.type))
+            return self._check(decision, action, self._spec_for(action))
         except ForbocError as error:
             return refusal(action, "RULE_ERROR", detail=error.message)
 
     def _check(
-        self, decision: Decision, action: AgentAction, spec: ActionSpec | None
+        self, decision: Decision, action: AgentAction, spec: ActionSpec
     ) -> Decision | Verdict:
-        spec = spec or ActionSpec(type=action.type)
         values, fault = parameters.check(spec, action, decision.facts)
+        haggling.reprice(spec, values)
         payload = {name: value for name, value in values.items() if value is not None}
+        watched = len(decision.facts.watches)
         target = action.target or payload.get("target")
         action = AgentAction._of(
             action.to_dict() | {"payload": payload, "target": target and str(target)}
@@ -244,8 +300,11 @@ class Decider:
         verdict = self.bridge._judge(action, decision.facts, values, declared)
         if not verdict.valid:
             return verdict
+        read = {each.path for each in facts.watches[watched:] if each.source == "context"}
         return replace(
             decision,
+            price=parameters.sum_of(values),
+            paid_from=sorted(filter(None, read)),
             action=action,
             verdict=verdict,
             changes=effects.plan(spec.effects, facts),

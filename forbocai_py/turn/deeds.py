@@ -5,12 +5,11 @@ Left to name the deed itself, a small model names another, or says "I'll rent ro
 
 import re
 
-from ..logic import parameters, phrasing, stance
+from ..logic import parameters
 from ..logic.facts import Facts
 from ..protocol import words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import AgentAction
-from .filling import known_choices
 from .persons import flipped
 
 _POLITE = re.compile(
@@ -18,6 +17,12 @@ _POLITE = re.compile(
 )
 _ASKER = re.compile(r"\bus\b|\bthe (?:player|travell?er|visitor|customer|speaker)('s)?")
 _SLOT = re.compile(r"(?:\b(an?|the|that|this|some|two|three) )?\{(?P<name>\w+)\}(?:e?s\b)?")
+_OBJECT = re.compile(
+    r"the|an?|me|my|us|our|your|this|that|these|those|it|them|him|her|some|yourself|here|there|up"
+    r"|down|back|out|in|on|off|over|into|to|for|with|at|along|away|ahead|close|put|where|straight"
+)
+_NOT_VERBS = words.FILLERS | {"got", "need", "want", "any", "time", "no", "not", "thanks", "ask"}
+_NOT_VERB = re.compile(r"(?:(?<![su])s|(?<=...)ing|(?<!e)ed)$|'")
 _NAME_CHARS = 40
 _MOST_WORDS, _MOST_DEEDS = 8, 3
 
@@ -27,7 +32,7 @@ def labels(spec: ActionSpec, action: AgentAction, facts: Facts) -> dict[str, str
     return {
         parameter.name: choice.label[:_NAME_CHARS]
         for parameter in spec.parameters
-        for choice in known_choices(parameter, facts) or []
+        for choice in parameters.known_choices(parameter, facts) or []
         if choice.id == action.payload.get(parameter.name)
     }
 
@@ -51,10 +56,12 @@ def worded(spec: ActionSpec, action: AgentAction, names: dict[str, str], heard: 
 
 
 def _is_order(text: str, *, described: bool) -> bool:
+    """Whether `text` starts with a verb and its object, as "Shields up" and "Two beers" do not."""
     said = words.words(text.replace("{", "the "))
-    plain = [part.stance for part in stance.clauses(text)] == ["plain"]
-    starts = phrasing.is_order(f"{said[0]} the" if described and said else " ".join(said))
-    return plain and 1 < len(said) <= _MOST_WORDS and starts
+    if not 1 < len(said) <= _MOST_WORDS or len(words.clauses(text)) > 1:
+        return False
+    noun = said[0] in _NOT_VERBS or _NOT_VERB.search(said[0]) or parameters.numbers(said[0])
+    return not noun and bool(described or _OBJECT.fullmatch(said[1]) or parameters.numbers(said[1]))
 
 
 def _counted(deed: str, amount: float) -> str:

@@ -31,11 +31,11 @@ def anticipate(mind: Mind, typed: object, context: Mapping[str, Any]) -> None:
         return
     line, whole = _guess(text, mind.spec.locale)
     cue = Cue("line", line)
-    decider = decider_for(mind, lambda _line, _question, _answers: None)
-    decision = decider.decide(
-        cue, mind.facts(context, cue), mind.record.directives, mind.moment().now
-    )
-    decision = felt(decision, cue, mind.spec, partial(mind.matcher, of_feelings=True))
+    facts = mind.facts(context, cue)
+    dialogue = mind.conversation(facts, speaking=True).state
+    decider = decider_for(mind, lambda _line, _question, _answers: None, dialogue)
+    decision = decider.decide(cue, facts, mind.record.directives, mind.moment().now)
+    decision = felt(decision, cue, mind.spec, partial(mind.reader, of_feelings=True), dialogue.said)
     mood = manner({**decision.facts.state, **decision.state_changes})
     exchange = replace(exchange_for(cue, decision), mood=mood)
     scene, planned = scene_for(mind, cue, decision, exchange, None)

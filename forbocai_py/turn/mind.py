@@ -13,7 +13,6 @@ from ..logic import effects, feelings
 from ..logic.bridge import Bridge
 from ..logic.expressions import check_line, expression
 from ..logic.facts import Facts, is_number, member
-from ..logic.matching import Matcher
 from ..memory import lore
 from ..memory.database import Database
 from ..memory.ranking import Moment, Position
@@ -24,10 +23,11 @@ from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Directive, Suggestion
 from ..protocol.state import checked_state
+from ..understanding import Reader
+from .conversations import Conversation
 from .cue import GOSSIP, HEARSAY, Cue
 from .queue import TurnQueue
 from .reactions import Barks
-from .reading import Thread
 from .remote import Remote, RemoteSpeech
 from .suggestions import suggest
 from .trace import Watcher
@@ -49,7 +49,6 @@ class Mind:
         self.record = Record(database, spec.id)
         self.client = Client(spec.id, f"{spec.id}@{id(self)}", Stopwatch())
         self.queue = TurnQueue()
-        self.thread = Thread()
         self.barks = Barks()
         # Whether a player is about to speak to it. That line goes before other agents'.
         self.addressed = False
@@ -57,7 +56,7 @@ class Mind:
         self.remote: Remote | None = None
         self._clock = clock
         self._position: Position | None = None
-        self._matcher_lock = threading.Lock()
+        self._reader_lock = threading.Lock()
         self.define(spec, bridge)
 
     def define(self, spec: AgentSpec, bridge: Bridge) -> None:
@@ -77,11 +76,11 @@ class Mind:
             self.record, spec.memory, lambda: self.runtime.embedder, self.moment
         )
         self.voice = Voice(spec, self.runtime, self.memory, self.client)
-        self._matchers: dict[bool, tuple[AgentSpec, Matcher]] = {}
+        self._readers: dict[bool, tuple[AgentSpec, Reader]] = {}
 
     def enter(self) -> None:
         """Pick up the agent's stored data, or start it from its definitions."""
-        self.thread, self.barks = Thread(), Barks()
+        self.barks = Barks()
         self.voice.forget()
         with self.record.database.transaction():
             if self.record.create(checked_state(self.spec.initial_state), self.spec.persistent):
@@ -112,19 +111,19 @@ class Mind:
         """Do ahead of time what a first turn would wait for."""
         self.voice.warm(evict=evict, speaker=speaker)
         self.voice.guard.prepare(self.runtime.embedder)
-        self.matcher()
-        self.matcher(of_feelings=True)
+        self.reader()
+        self.reader(of_feelings=True)
         self.voice.knowledge.prepare()
 
-    def matcher(self, *, of_feelings: bool = False) -> Matcher:
-        """Return the matcher for the present actions, or feelings, and embedding model."""
-        with self._matcher_lock:
-            spec, embedder, made = self.spec, self.runtime.embedder, self._matchers.get(of_feelings)
+    def reader(self, *, of_feelings: bool = False) -> Reader:
+        """Return the reader for the present actions, or feelings, and embedding model."""
+        with self._reader_lock:
+            spec, embedder, made = self.spec, self.runtime.embedder, self._readers.get(of_feelings)
             if made is None or made[0] is not spec or made[1].embedder is not embedder:
                 talk = list(feelings.as_actions(spec.feelings).values())
-                actions, caution = (talk, feelings.CAUTION) if of_feelings else (spec.actions, 0.0)
-                made = (spec, Matcher(actions, embedder, spec.locale, caution))
-                self._matchers[of_feelings] = made
+                actions = talk if of_feelings else spec.actions
+                made = (spec, Reader(actions, embedder, spec.locale, cautious=of_feelings))
+                self._readers[of_feelings] = made
             return made[1]
 
     def remote_speech(self) -> RemoteSpeech | None:
@@ -149,6 +148,10 @@ class Mind:
     def facts(self, context: Mapping[str, Any], cue: Cue) -> Facts:
         """Return what conditions can read now."""
         return Facts(self.record.state, {**context, **cue.event.context}, **cue.own_facts)
+
+    def conversation(self, facts: Facts, *, speaking: bool) -> Conversation:
+        """Return the talk with the speaker that `facts` name."""
+        return Conversation(self.record, self.spec, facts, self._clock(), speaking=speaking)
 
     def set_state(self, changes: object) -> dict[str, Any]:
         """Replace the given keys of the state, and return all of it."""
@@ -184,12 +187,13 @@ def commit(
     turn_id: str,
     changes: Sequence[effects.Change],
     directives: Sequence[Directive] | None,
+    step: int = 0,
 ) -> None:
-    """Apply a turn's effects, once, however often it is asked."""
+    """Apply the effects of a turn's action number `step`, once, however often it is asked."""
     with record.database.transaction():
         if directives is not None and directives != record.directives:
             record.directives = directives
-        if changes and record.database.first_time(f"effects {turn_id}"):
+        if changes and record.database.first_time(f"effects {turn_id} {step}"):
             record.state = effects.apply(record.state, changes)
 
 
@@ -199,6 +203,7 @@ def faults(spec: AgentSpec) -> Iterator[ForbocError]:
     for action in spec.actions:
         checks += [(expression, action.when), (expression, action.hidden_when)]
         checks += [(check_line, action.line), (check_line, action.refusal_line)]
+        checks += [(expression, action.haggle), (check_line, action.confirm_line)]
         checks += [(effects.parse_effect, effect) for effect in action.effects]
     for law in spec.laws:
         checks += [(expression, law.when), (expression, law.target)]

@@ -13,7 +13,6 @@ from .cue import Cue
 from .decision import Decider
 from .exchanges import Exchange
 from .mind import Mind, commit
-from .reading import Thread
 from .trace import Trace
 from .wording import action_words
 
@@ -46,7 +45,7 @@ def override(mind: Mind, turn_id: str, order: Override, context: Mapping[str, An
     trace = Trace(turn_id, mind.spec.id, "override", mind.watcher)
     trace.add("Overridden by the game")
     action = order.action or AgentAction(type="SPEAK")
-    decider = Decider(mind.spec, mind.bridge, mind.matcher, lambda *_question: None)
+    decider = Decider(mind.spec, mind.bridge)
     with mind.record.database.transaction():
         for ticket in mind.queue.pending():
             if order.dialogue or not ticket.decided:
@@ -57,7 +56,10 @@ def override(mind: Mind, turn_id: str, order: Override, context: Mapping[str, An
             commit(mind.record, turn_id, decision.changes, None)
             did = f"chose to {action_words(action)}" if order.action else ""
             Exchange(did=did, said=clean(order.dialogue)).store(mind.memory)
-            mind.thread = Thread(order.dialogue, written=True, did=order.action)
+            talk = mind.conversation(decision.facts, speaking=False)
+            state = talk.state.asking("")
+            state = state.after_doing(action) if order.action else state
+            talk.state = state.after_saying(clean(order.dialogue), talk.choices)
     trace.committed(decision.state_changes)
     trace.add(order.dialogue and f"Said: {order.dialogue}")
-    return trace.respond(dialogue=order.dialogue, action=action)
+    return trace.respond(dialogue=order.dialogue, action=action, actions=[action])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..logic import refusals
+from ..logic.parameters import known_choices
 from ..protocol import tongues, words
 from ..protocol.definitions import AgentSpec, Choice
 from ..protocol.messages import Memory
@@ -15,7 +16,6 @@ from . import aims, answers, deeds
 from .cue import Cue
 from .decision import Decision, visible
 from .exchanges import Exchange
-from .filling import known_choices
 from .knowledge import Recalled
 from .wording import in_world, inline, one_line, sentence
 

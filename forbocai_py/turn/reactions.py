@@ -6,23 +6,31 @@ from dataclasses import replace
 
 from ..logic import feelings
 from ..logic.expressions import expression, fill_line
-from ..logic.matching import Matcher
 from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError
+from ..understanding import DialogueState, Reader
 from .cue import Cue
 from .decision import Decision
 
 
-def felt(decision: Decision, cue: Cue, spec: AgentSpec, matcher: Callable[[], Matcher]) -> Decision:
-    """Return `decision` with the changes that the agent's feelings add."""
+def felt(
+    decision: Decision, cue: Cue, spec: AgentSpec, reader: Callable[[], Reader], said: str
+) -> Decision:
+    """Return `decision` with the changes that the agent's feelings add.
+
+    `said` is the agent's last line.
+    """
     if not spec.feelings or cue.kind == "instruction":
         return decision
     heard, talk = [], feelings.as_actions(spec.feelings)
-    if talk and cue.kind != "event" and not decision.deflected:
-        ranked = matcher().rank(cue.text, list(talk.values()), decision.facts.aside())
-        best = [candidate.type for candidate in ranked[:1] if not candidate.ruled_out]
+    if talk and cue.text and cue.kind != "event" and not decision.deflected:
+        state = DialogueState(said=said)
+        asked = reader().read(cue.text, list(talk.values()), decision.facts.aside(), state).requests
+        sure = [each.action for each in asked if each.sure]
+        best = [each.type for each in sorted(sure, key=lambda each: -(each.confidence or 0))[:1]]
         heard = [index for index, action in talk.items() if action.type in best]
-    refused = decision.rejection.action if decision.rejection is not None else None
+    rejection = decision.rejection
+    refused = None if rejection is None or rejection.reason == "UNSURE" else rejection.action
     own = cue.own_facts | {
         "action": decision.action.to_dict(),
         "refused": refused and refused.to_dict(),

@@ -36,7 +36,6 @@ class Speaker:
     trace: Trace
     show: Callable[[str], None]
     said: str = ""
-    written: bool = False
     _prompted: tuple[Memory, ...] = ()
 
     @property
@@ -62,7 +61,6 @@ class Speaker:
         language = voice.language()
         scripted = language is not None and language.engine.scripted and not decision.exact
         if language and (scripted or not planned.aim.final):
-            self.written = bool(planned.written) and planned.source is None
             try:
                 self._improvise(language, scene, planned, priority)
             except ForbocError as error:
@@ -72,7 +70,6 @@ class Speaker:
                 self.trace.add("The model was switched off")
             if self.said:
                 return
-        self.written = True
         self.trace.add("" if language else "No model speaks here, so a written line is used")
         small_talk = cue.kind in ("line", "choice") and not exchange.did
         self._say(planned.plain or (voice.sample() if small_talk else ""))
@@ -87,7 +84,6 @@ class Speaker:
             self.trace.add(f"The cloud was not asked to speak: {error.cause}")
             return
         self.trace.dictated(messages)
-        self.written = bool(planned.written) and planned.source is None
         opening = dictation.opening(planned)
         try:
             self._say(opening)

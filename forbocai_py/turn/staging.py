@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from ..understanding import DialogueState, Pick
 from . import aims
-from .arbiter import Pick
 from .cue import Cue
 from .decision import Decider, Decision
 from .exchanges import Exchange
@@ -13,19 +13,15 @@ from .prompt import Scene
 from .wording import action_words, speaker_name
 
 
-def decider_for(mind: Mind, pick: Pick) -> Decider:
+def decider_for(mind: Mind, pick: Pick, dialogue: DialogueState) -> Decider:
     """Return what decides the agent's next turn."""
     objection = partial(mind.voice.guard.objection, embedder=mind.runtime.embedder)
-    return Decider(mind.spec, mind.bridge, mind.matcher, pick, mind.thread, objection)
+    return Decider(mind.spec, mind.bridge, mind.reader, pick, dialogue, objection)
 
 
-def exchange_for(cue: Cue, decision: Decision) -> Exchange:
+def exchange_for(cue: Cue, *decisions: Decision) -> Exchange:
     """Return the turn's exchange, with nothing said yet."""
-    rejection, did = decision.rejection, ""
-    if rejection is not None and rejection.action:
-        did = f"refused to {action_words(rejection.action)}"
-    elif decision.verdict is not None:
-        did = f"chose to {action_words(decision.action)}"
+    decision, did = decisions[0], ", and ".join(filter(None, map(_deed, decisions)))
     return Exchange(
         speaker=speaker_name(decision.facts.context),
         heard=cue.text if cue.kind in ("line", "choice") and not decision.deflected else "",
@@ -33,6 +29,13 @@ def exchange_for(cue: Cue, decision: Decision) -> Exchange:
         did=did,
         mood=decision.facts.state["mood"],
     )
+
+
+def _deed(decision: Decision) -> str:
+    if (rejection := decision.rejection) is not None and rejection.action:
+        how = "asked whether" if rejection.reason == "UNSURE" else "refused"
+        return f"{how} to {action_words(rejection.action)}"
+    return "" if decision.verdict is None else f"chose to {action_words(decision.action)}"
 
 
 def scene_for(

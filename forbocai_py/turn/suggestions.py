@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..logic.facts import Facts
+from ..logic.parameters import known_choices
 from ..protocol import limits
 from ..protocol.definitions import ActionSpec, Choice, Parameter
 from ..protocol.messages import AgentAction, Suggestion
 from ..protocol.words import spoken_name
+from ..understanding import values_in
 from .decision import visible
-from .filling import fill, known_choices
 
 _SMALL_TALK = ("Who are you?", "What do you think of me?")
 
@@ -42,7 +43,7 @@ def _chooser(spec: ActionSpec, facts: Facts) -> tuple[Parameter, list[Choice]] |
 
 def _payloads(spec: ActionSpec, facts: Facts) -> list[dict[str, Any]]:
     example = next((text for text in spec.examples if "{" not in text), "")
-    given = fill(example, spec, facts, lambda _line, _question, _answers: None)
+    given = values_in(example, spec, facts)
     base: dict[str, Any] = {}
     for parameter in spec.parameters:
         if parameter.required and parameter.default is None:

@@ -9,7 +9,7 @@ from ..cortex.engine import Message
 from ..protocol.messages import Memory, Response, Thought
 from .decision import Decision
 from .voice import Speech
-from .wording import action_words
+from .wording import action_words, quoted
 
 # Is told of a turn as it goes, by a dictionary of its `turn` and `agent` and what has changed.
 Watcher = Callable[[dict[str, Any]], None]
@@ -42,41 +42,52 @@ class Trace:
         self._fields.update(fields)
 
     def decided(self, decision: Decision) -> None:
-        """Note what the laws, the matching and the rules gave."""
+        """Note what the laws, the reading and the rules gave, for each action of the turn."""
         directive, verdict = decision.ruling.directive, decision.verdict
         for fault in decision.ruling.faults:
             self.add(f"Skipped: {fault.message}")
         if directive:
             self.add(f"Law: {directive.constraints.get('law', '')}. {directive.content}".strip())
+        for part in decision.parts:
+            asks = ", ".join(map(action_words, part.actions)) or "no action"
+            asks += "" if part.sure else ", unsure"
+            self.add(f"Read {quoted(part.text)} as {part.act}: {asks}")
         for each in decision.candidates:
             aside = f", ruled out: {each.ruled_out}" if each.ruled_out else ""
             self.add(f"Weighed {each.type}: {each.score:.2f}{aside}")
         if verdict is not None and not verdict.valid and verdict.action:
             request = action_words(verdict.action)
-            self.add(f"Refused to {request}: {verdict.reason}. {verdict.message}".strip())
+            how = "Asked whether" if verdict.reason == "UNSURE" else "Refused"
+            self.add(f"{how} to {request}: {verdict.reason}. {verdict.message}".strip())
         self.add(decision.deflected and f"Deflected the line, as {decision.deflected}")
         self.add(decision.bark and f"Bark: {decision.bark}")
         for name in decision.feelings:
             self.add(f"Felt: {name}")
+        seen = {key: _brief(value) for key, value in decision.facts.seen().items()}
         self.add(
             f"Chose {decision.action.type}",
-            deflected=decision.deflected,
-            feelings=decision.feelings,
-            bark=decision.bark,
-            facts={key: _brief(value) for key, value in decision.facts.seen().items()},
-            faults=decision.faults,
-            directive=directive,
-            candidates=decision.candidates,
-            verdict=verdict,
-            action=decision.action,
+            feelings=[*self._fields.get("feelings", []), *decision.feelings],
+            facts=seen | self._fields.get("facts", {}),
+            faults=list(dict.fromkeys([*self._fields.get("faults", []), *decision.faults])),
+            outcomes=[*self._fields.get("outcomes", []), *([] if verdict is None else [verdict])],
         )
+        if "action" not in self._fields:
+            self.add(
+                deflected=decision.deflected,
+                bark=decision.bark,
+                directive=directive,
+                parts=decision.parts,
+                candidates=decision.candidates,
+                verdict=verdict,
+                action=decision.action,
+            )
         self.mark("decide")
 
     def committed(self, changes: dict[str, Any]) -> None:
         """Note that the action stands."""
         for key, value in changes.items():
             self.add(f"Set {key} to {value}")
-        self.add(state_changes=changes)
+        self.add(state_changes=self._fields.get("state_changes", {}) | changes)
         self.mark("action")
         self._publish()
 

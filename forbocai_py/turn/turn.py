@@ -1,16 +1,20 @@
 """One turn: decide first, then speak."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
+from ..logic import effects
 from ..logic.facts import Facts
-from ..logic.refusals import REFUSED, phrase
+from ..logic.refusals import AWAITING_YES, REFUSED, phrase
 from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction, Priority, Response
-from . import arbiter
+from ..understanding import DialogueState, Request
+from . import model_choice, sequence
+from .conversations import Conversation
 from .cue import Cue
 from .decision import Decider, Decision
 from .exchanges import Exchange
@@ -18,7 +22,6 @@ from .mind import Mind, commit
 from .plan import manner
 from .queue import Ticket
 from .reactions import felt
-from .reading import Thread
 from .remote import Matter
 from .speaker import Speaker
 from .staging import decider_for, exchange_for
@@ -74,10 +77,12 @@ class Turn:
         self.event_memory: int | None = None
         self._stage = stage
         self._trace = Trace(turn_id, mind.spec.id, cue.kind, mind.watcher)
-        self._accepted: Decision | None = None
+        self._accepted: list[Decision] = []
         self._exchange: Exchange | None = None
         self._said = ""
-        self._thread = Thread()
+        # The conversation that this turn's line is part of, and its state as this turn left it.
+        self._talk: Conversation | None = None
+        self._dialogue = DialogueState()
         self._speaker = Speaker(mind, self.ticket, self._trace, self._show)
 
     def run(self) -> Response:
@@ -101,21 +106,25 @@ class Turn:
             self.mind.queue.leave(self.ticket)
         return self._response(error)
 
+    @property
+    def step(self) -> int:
+        """The number of the action that is being decided, from 0."""
+        return len(self._accepted)
+
     def accept(self, decision: Decision) -> None:
-        """Note that the game has the action. From here on, stopping the turn stops only speech."""
-        self._accepted = decision
+        """Note that the game has the action. It stands, however the turn ends."""
+        self._accepted.append(decision)
         self._trace.decided(decision)
         if self.cue.kind != "trial":
             self._trace.committed(decision.state_changes)
-            self._exchange = None if self.ticket.quiet else exchange_for(self.cue, decision)
+            self._exchange = None if self.ticket.quiet else exchange_for(self.cue, *self._accepted)
             self.ticket.store = self._store
             self.ticket.law = decision.constraints.get("law", "") if self._forced(decision) else ""
             self.ticket.bark = bool(decision.bark)
-            if self.cue.kind in ("line", "choice"):
-                self._follow(_thread_of(decision))
-            elif not (self.ticket.quiet or decision.bark or self.mind.thread.unfinished):
-                self._follow(Thread(decision.line, written=True))
-        self.ticket.decided = True
+            # The game has acted, so the turn goes on even if this cannot be stored.
+            with suppress(ForbocError):
+                self._follow(decision)
+        self.ticket.decided = not decision.following
         self.ticket.notify()
 
     def _decide(self) -> Decision:
@@ -134,12 +143,25 @@ class Turn:
             facts = mind.facts(self.context, self.cue)
             self.cue = replace(self.cue, text=line_for(self.cue.choice, mind.spec.actions, facts))
         self._trace.add(input=self.cue.text)
-        decider = decider_for(mind, arbiter.picker(mind.runtime, mind.client, ticket.track))
-        decider = replace(decider, lawgiver=lawgiver)
-        decision = self._weigh(decider)
-        attempts = 0
-        feelings = partial(mind.matcher, of_feelings=True)
-        while (answer := self._offer(felt(decision, self.cue, mind.spec, feelings))) is not None:
+        if self.cue.kind in ("line", "trial", "choice"):
+            self._talk = mind.conversation(mind.facts(self.context, self.cue), speaking=True)
+            self._dialogue = self._talk.state
+        pick = model_choice.picker(mind.runtime, mind.client, ticket.track)
+        decider = replace(decider_for(mind, pick, self._dialogue), lawgiver=lawgiver)
+        self._settle(decider, ())
+        while requests := self._accepted[-1].following:
+            self._settle(decider, requests)
+        return sequence.joined(self._accepted, mind.spec)
+
+    def _settle(self, decider: Decider, requests: Sequence[Request]) -> None:
+        """Decide on one action, and offer it until the game takes it."""
+        decision, attempts = self._weigh(decider, requests), 0
+        # What the player said stirs a feeling once, however many actions come of it.
+        cue = replace(self.cue, text="") if requests else self.cue
+        reader, said = partial(self.mind.reader, of_feelings=True), decider.dialogue.said
+        while (
+            answer := self._offer(felt(decision, cue, self.mind.spec, reader, said))
+        ) is not None:
             attempts += 1
             if isinstance(answer, Overruled):
                 self._trace.add(f"A rule of the game refused {decision.action.type}")
@@ -147,16 +169,23 @@ class Turn:
             elif attempts < _MOST_ATTEMPTS:
                 self._trace.add("The world changed, so the decision was made again")
                 self.context = answer.context
-                decision = self._weigh(decider)
+                decision = self._weigh(decider, requests)
             else:
                 unwatched = replace(decision, facts=Facts(decision.facts.state, self.context))
                 decision = decider.overrule(unwatched, "WORLD_KEEPS_CHANGING")
-        return self._accepted or decision
 
-    def _weigh(self, decider: Decider) -> Decision:
-        mind = self.mind
-        facts = mind.facts(self.context, self.cue)
-        return decider.decide(self.cue, facts, mind.record.directives, mind.moment().now)
+    def _weigh(self, decider: Decider, requests: Sequence[Request]) -> Decision:
+        mind, facts = self.mind, self.mind.facts(self.context, self.cue)
+        imagined = self.cue.kind == "trial" and bool(self._accepted)
+        if imagined:
+            changes = [change for each in self._accepted for change in each.changes]
+            facts = Facts(effects.apply(facts.state, changes), facts.context)
+        now = mind.moment().now
+        decision = decider.decide(self.cue, facts, mind.record.directives, now, requests)
+        if lowered := sequence.after_spending(dict(facts.context), self._accepted):
+            decision = decider.within_means(decision, Facts(facts.state, lowered))
+        # The game never had that state, so it cannot say whether it has changed.
+        return replace(decision, facts=facts.aside()) if imagined else decision
 
     def _offer(self, decision: Decision) -> Stale | Overruled | None:
         """Offer the action to the game, unless there is nothing for it to see."""
@@ -211,19 +240,45 @@ class Turn:
         self._trace.mark("firstWord")
         self._said += words
         self._exchange = self._exchange and replace(self._exchange, said=self._said)
-        # A written question stands, whatever a scripted model says in its place.
-        if self.mind.thread is self._thread and not (
-            self._thread.written and "?" in self._thread.said
-        ):
-            self._follow(replace(self._thread, said=self._said, written=self._speaker.written))
+        if "?" in words:
+            self._note_said()
         self._stage.show(words)
 
-    def _follow(self, thread: Thread) -> None:
-        self.mind.thread = self._thread = thread
+    def _follow(self, decision: Decision) -> None:
+        """Move the conversation on. An aside leaves a question to the player open."""
+        if self._talk is None:
+            if self.ticket.quiet or decision.bark:
+                return
+            if (talk := self.mind.conversation(decision.facts, speaking=False)).state.awaiting:
+                return
+            self._talk, self._dialogue = talk, talk.state
+        state, choices = self._dialogue, self._talk.choices
+        if self.cue.kind in ("line", "choice") and len(self._accepted) == 1:
+            state = state.after_hearing("" if decision.deflected else self.cue.text, choices)
+        rejection = decision.rejection
+        if rejection is None and decision.verdict is not None:
+            state = state.after_doing(decision.action)
+        elif rejection is not None and rejection.action:
+            state = state.about(rejection.action)
+        if rejection is not None and decision.asked:
+            pending, by_yes = [decision.asked, *decision.rest], rejection.reason in AWAITING_YES
+            state = state.asking("yes" if by_yes else "parameter", pending)
+        self._talk.state = self._dialogue = state.after_saying(decision.line, choices)
+
+    def _note_said(self) -> None:
+        """Let the next line be read after this one, unless another has come between."""
+        talk, state = self._talk, self._dialogue
+        # A written question stands, whatever a scripted model says in its place.
+        written = self._accepted[-1].line
+        if talk is None or "?" in written or self._said in ("", state.said):
+            return
+        with self.mind.record.database.transaction():
+            if talk.state.model_copy(update={"time": state.time}) == state:
+                talk.state = self._dialogue = state.after_saying(self._said, talk.choices)
 
     def _fall_back(self) -> None:
         """Give the written line, or a fallback, in place of any words so far. It is not stored."""
-        written = self._accepted.line if self._accepted else ""
+        written = sequence.joined(self._accepted, self.mind.spec).line if self._accepted else ""
         stock = phrase(REFUSED, self.mind.spec.persona.phrases)
         line = self.mind.voice.fallback() if written in ("", stock) else one_line(written)
         shown, self._said = self._said, line
@@ -237,24 +292,17 @@ class Turn:
             if self._exchange and self.ticket.keeping:
                 self.ticket.keeping = False
                 self._exchange.store(self.mind.memory, self._speaker.secrets)
+                self._note_said()
 
     def _response(self, error: ForbocError | None) -> Response:
-        decision = self._accepted
+        actions = [decision.action for decision in self._accepted]
+        rejections = [each.rejection for each in self._accepted if each.rejection is not None]
         self._trace.add(f"Ended with {error}" if error else self._said and f"Said: {self._said}")
         return self._trace.respond(
             dialogue=self._said,
-            action=decision.action if decision else AgentAction(type="IDLE"),
-            rejection=decision.rejection if decision else None,
+            action=next(iter(actions), AgentAction(type="IDLE")),
+            actions=actions,
+            rejection=rejections[-1] if rejections else None,
             error=error.code if error else None,
             error_message=error.message if error else "",
         )
-
-
-def _thread_of(decision: Decision) -> Thread:
-    rejection = decision.rejection
-    if rejection is None:
-        did = None if decision.verdict is None else decision.action
-        return Thread(decision.line, written=True, did=did)
-    asking = rejection.reason in ("MISSING_PARAMETER", "UNSURE")
-    unfinished = rejection.action if asking else None
-    return Thread(decision.line, True, None, unfinished, rejection.reason == "UNSURE")

@@ -18,6 +18,7 @@ from ..protocol import tongues
 from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError
 from ..protocol.messages import PRIORITY_RANK, Memory, Priority
+from ..protocol.words import SENTENCE_END
 from . import aims
 from .answers import news
 from .censor import Censor
@@ -25,7 +26,7 @@ from .exchanges import MEMORY_TYPE, Exchange
 from .knowledge import Knowledge, Recalled
 from .plan import Plan
 from .prompt import PROMPTED_SAMPLES, REPLY_TOKENS, Budget, Fitted, Prompter, Scene
-from .wording import LINE_END, SENTENCE_END
+from .wording import LINE_END
 
 # The shares of the timeout that reading should take, and may. The rest absorbs a busy moment.
 _READING_SHARES = (0.55, 0.72)

@@ -11,7 +11,6 @@ _QUOTES = str.maketrans('"\u201c\u201d', "'''")
 _THE_PLAYER = re.compile(r"\b([Tt])he [Pp]layer\b|\b(P)layer\b")
 _NAME_CHARS = 40
 LINE_END = re.compile('["\u201c\u201d\n]')
-SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\.)[.!?]+(?=\s|$)")
 
 
 def one_line(text: str) -> str:
@@ -29,11 +28,6 @@ def sentence(text: str) -> str:
     text = one_line(text)
     closed = text.rstrip("\"'").endswith((".", "!", "?", "\u2026"))
     return text[:1].upper() + text[1:] + ("" if closed or not text else ".")
-
-
-def sentences(text: str) -> list[str]:
-    """Split `text` into its sentences."""
-    return SENTENCE_END.sub("\\g<0>\n", one_line(text)).replace("\n ", "\n").splitlines()
 
 
 def inline(text: str, heard: str = "") -> str:

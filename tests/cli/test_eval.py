@@ -31,6 +31,22 @@ def test_each_fault_is_counted_and_a_pair_passes_only_whole(forbocai, cortex, tm
     assert (found["Actions that broke a rule"], found["Out of character"]) == (1, 60)
 
 
+def test_conversations_count_misses_wrong_actions_and_questions(forbocai, cortex, tmp_path):
+    (tmp_path / "guard.toml").write_text("""
+persona = {}
+actions = [{ type = "OPEN", examples = ["Open the gate"], confirm = "always" },
+           { type = "WAVE", examples = ["Wave at me"] }]
+conversations = [{ turns = [
+  { say = "Open the gate", acts = [{ type = "OPEN" }] },
+  { say = "Open the gate", reply = "Hm." },
+  { say = "Wave at me" },
+  { say = "Wave at me", acts = [{ type = "OPEN" }] },
+] }]
+""")
+    found = figures(forbocai("eval", "--talk", tmp_path, "--json"))
+    assert list(found.values())[:4] == [50, 50, 50, 50]
+
+
 def test_misses_and_false_alarms(forbocai, cortex, tmp_path):
     rows = [("Shit", "deflect"), ("Hello", "deflect"), ("Good day", "pass")]
     lines = (json.dumps({"text": text, "intent": intent}) for text, intent in rows)
@@ -39,7 +55,7 @@ def test_misses_and_false_alarms(forbocai, cortex, tmp_path):
     assert found == {"Misses": 50, "False alarms": 0}
 
 
-@pytest.mark.parametrize("option", ["--locomo", "--craftassist", "--cases", "--lines"])
+@pytest.mark.parametrize("option", ["--locomo", "--craftassist", "--cases", "--talk", "--lines"])
 def test_a_file_of_another_kind_is_named(forbocai, cortex, tmp_path, option):
     (tmp_path / "notes").write_text("[1, 2]")
     result = forbocai("eval", option, tmp_path / "notes", "--model", "none")

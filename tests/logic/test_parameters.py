@@ -4,18 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forbocai_py.logic import parameters, stance
+from forbocai_py.logic import parameters
 from forbocai_py.logic.facts import Facts
 from forbocai_py.protocol import words
-from forbocai_py.protocol.definitions import ActionSpec, Choice, Parameter
+from forbocai_py.protocol.definitions import ActionSpec, Parameter
 from forbocai_py.protocol.errors import ForbocError
 from forbocai_py.protocol.messages import AgentAction
 
-WARES = [
-    *map(Choice._of, ["iron_sword", "silver_sword", "rope", "rope_ladder", "lantern", "ruby"]),
-    *map(Choice._of, ["cane", "note", "turkey", "knife", "axe", "torch"]),
-    Choice(id="hp1", name="Potion of Healing", aliases=["medicine"]),
-]
 BUY = ActionSpec(
     type="BUY",
     examples=["Sell me a {item}"],
@@ -24,34 +19,6 @@ BUY = ActionSpec(
         Parameter(name="amount", type="integer", default="1", maximum=10),
     ],
 )
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("The IRON sword, please", "iron_sword"),
-        ("two ropes", "rope"),
-        ("a rope ladder", "rope_ladder"),
-        ("that ladder", "rope_ladder"),
-        ("any medicine?", "hp1"),
-        ("I want a potion", "hp1"),
-        ("a lanturn", "lantern"),
-        ("one of the lanturns", "lantern"),
-        ("three rubies", "ruby"),
-        ("two turkeys and a rope", "turkey"),
-        ("your knives", "knife"),
-        ("both axes", "axe"),
-        ("some torches", "torch"),
-        ("Can I have a rope?", "rope"),
-        ("Why not a rope?", "rope"),
-        ("a sword", None),
-        ("a dragon", None),
-        ("", None),
-    ],
-)
-def test_a_line_names_a_choice(line, expected):
-    found = parameters.mention(line, WARES)
-    assert (found and found.choice.id) == expected
 
 
 @pytest.mark.parametrize(
@@ -79,12 +46,6 @@ def test_numbers_are_read_as_digits_or_words(line, expected):
 def test_any_number_that_is_read_fits_a_payload(said):
     found = parameters.numbers(" ".join(said))
     assert AgentAction(type="PAY", payload={"found": found}).payload["found"] == found
-
-
-def test_phrases_leave_out_the_verb_and_the_fillers():
-    line = "Please sell me the golden harp, quickly"
-    assert parameters.phrases(line, BUY) == ["golden harp", "quickly"]
-    assert parameters.phrases(line, BUY, pointed=True) == ["golden harp"]
 
 
 def check(payload, wares, spec=BUY):
@@ -136,21 +97,6 @@ def test_a_default_written_as_text_takes_the_type():
 def test_malformed_choices_are_an_error(wares):
     with pytest.raises(ForbocError, match="invalid_input"):
         check({"item": "rope"}, wares)
-
-
-@pytest.mark.parametrize(
-    ("clause", "form"),
-    [
-        ("Open the gate", "plain"),
-        ("Why don't you open the gate", "plain"),
-        ("Won't you open it", "plain"),
-        ("I don\u2019t want it", "denying"),
-        ("What if I attacked you", "supposing"),
-        ("Who guards the gate", "asking"),
-    ],
-)
-def test_a_clause_has_a_form(clause, form):
-    assert [each.stance for each in stance.clauses(clause)] == [form]
 
 
 def test_clauses_end_at_punctuation_and_line_breaks_but_not_inside_numbers():

@@ -174,6 +174,15 @@ def test_an_old_slot_is_migrated_as_it_loads_and_the_file_stays(world, mara, tmp
     assert slot.read_bytes() == before
 
 
+def test_a_save_of_format_3_opens_and_then_keeps_conversations(world, mara, tmp_path):
+    old = altered(world.snapshot(), tmp_path, "DROP TABLE dialogues; PRAGMA user_version = 3")
+    world.restore(old)
+    mara.override({"dialogue": "Do you want it?"})
+    world.restore(world.snapshot())
+    assert (texts(mara)[0], mara.get_state()["gold"]) == ("The well is dry", 1)
+    assert "Do you want it?" in mara._mind.record.dialogue("player")
+
+
 def test_a_migration_that_fails_is_undone_whole(tmp_path, monkeypatch):
     Database(path := tmp_path / "world.db").close()
     with monkeypatch.context() as patch:

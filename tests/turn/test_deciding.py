@@ -24,10 +24,16 @@ GATE = ActionSpec(
         ("I want to buy a horse", "IDLE", {}, "ITEM_NOT_IN_INVENTORY"),
         ("I want to buy something", "IDLE", {}, "MISSING_PARAMETER"),
         ("I don't want to buy the rope", "SPEAK", {}, None),
-        ("I'll buy the rope for 2 gold", "TRADE", {"item": "rope", "amount": 1}, None),
-        ("I'll buy a rope and 2 swords", "TRADE", {"item": "rope", "amount": 1}, None),
+        ("I'll give you 2 gold for the rope", "IDLE", {}, "OFFER_REFUSED"),
+        ("I'll buy the rope for 5 gold", "TRADE", {"item": "rope", "amount": 1}, None),
+        (
+            "I'll buy a rope and 2 swords",
+            "TRADE",
+            {"item": "rope", "amount": 1},
+            "ITEM_NOT_IN_INVENTORY",
+        ),
         ("I'll buy rope x2", "TRADE", {"item": "rope", "amount": 2}, None),
-        ("I'll buy two of your ropes for 9", "TRADE", {"item": "rope", "amount": 2}, None),
+        ("I'll buy two of your ropes for 10", "TRADE", {"item": "rope", "amount": 2}, None),
         ("Sell me the rope, two please", "TRADE", {"item": "rope", "amount": 2}, None),
         ("Lovely weather today", "SPEAK", {}, None),
     ],
@@ -109,12 +115,12 @@ def test_a_decision_is_made_again_if_its_facts_change_before_it_stands(scripted)
     assert agent.process("Let me in").action.type == "IDLE"
 
 
-def test_the_real_model_fills_an_open_parameter_only_from_the_line(cortex):
+def test_an_open_parameter_is_filled_from_the_line(scripted):
     move = ActionSpec(
         type="MOVE", examples=["Go to the {target}"], parameters=[Parameter(name="target")]
     )
-    reply = Agent.create(cortex, actions=[move]).decide("Go to the tower by the river")
-    assert reply.action.target in ("tower", "river")
+    reply = Agent.create(scripted()[0], actions=[move]).decide("Please go to the old tower now")
+    assert reply.action.target == "old tower"
 
 
 def test_no_line_opens_the_gate_without_a_pass(scripted):

@@ -2,7 +2,7 @@ extends RefCounted
 ## Turns messages into lines of JSON and back.
 
 ## forbocai_py/protocol/__init__.py has the same number.
-const PROTOCOL := 6
+const PROTOCOL := 7
 const MESSAGE_BYTES := 16 * 1024 * 1024
 ## Past the core's own limit on nesting, so that the core is the one to refuse.
 const MOST_DEPTH := 48

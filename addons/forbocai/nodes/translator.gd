@@ -13,6 +13,7 @@ const FIELDS: PackedStringArray = [
 	"line",
 	"lines",
 	"refusalLine",
+	"confirmLine",
 	"directive",
 	"text",
 	"choices",
@@ -30,12 +31,16 @@ const PHRASES: PackedStringArray = [
 	"No, there is not enough {item} for that.",
 	"Which {item} do you mean?",
 	"No, that {item} will not do.",
-	"Do you mean '{item}'?",
+	"No, the price is {item}. Is it a deal?",
+	"Make it {item}. Is it a deal?",
 	"No, I will not do that.",
 	"Very well.",
 	"I know nothing about that.",
 	"I will not talk about that.",
 	"Which will it be, {item}?",
+	"Shall I {item}?",
+	"Do you mean '{item}'?",
+	"What do you offer?",
 ]
 
 

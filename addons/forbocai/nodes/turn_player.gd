@@ -50,6 +50,7 @@ func override(dialogue: String, action: ForbocAgentAction) -> ForbocResponse:
 	var response := ForbocResponse.new()
 	response.dialogue = dialogue
 	response.action = action if action else ForbocAgentAction.from_dict({"type": "SPEAK"})
+	response.actions.append(response.action)
 	_link.state.expect(call, {})
 	call.then(_on_overridden.bind(response))
 	if action:
@@ -59,7 +60,9 @@ func override(dialogue: String, action: ForbocAgentAction) -> ForbocResponse:
 	_agent.responded.emit(response)
 	for turn: Turn in displaced:
 		turn.response.dialogue = dialogue
-		turn.response.action = action if action and not turn.committed else turn.response.action
+		if action and not turn.committed:
+			turn.response.action = action
+			turn.response.actions.assign([action])
 		turn.response.error = "overridden"
 		turn.response.error_message = "An override took this turn's place."
 		turn.ended.emit()
@@ -152,16 +155,19 @@ func _consider(turn: Turn, proposal: Dictionary) -> void:
 		if answer is not bool:
 			Hub.current.connection.notify("settle", {"turn": turn.id, "answer": answer})
 			return
-	turn.response.action = action
-	if proposal.rejection:
-		turn.response.rejection = ForbocVerdict._from(proposal.rejection)
+	var rejection := ForbocVerdict._from(proposal.rejection) if proposal.rejection else null
+	# A core that died during a trial is asked again, and its successor starts from the first.
+	turn.response.actions.resize(int(proposal.effects.step))
+	turn.response.actions.append(action)
+	turn.response.action = turn.response.actions[0]
+	turn.response.rejection = rejection if rejection else turn.response.rejection
 	if turn.kind == "trial":
 		Hub.current.connection.notify("settle", {"turn": turn.id})
 	else:
-		_commit(turn, proposal)
+		_commit(turn, proposal, rejection)
 
 
-func _commit(turn: Turn, proposal: Dictionary) -> void:
+func _commit(turn: Turn, proposal: Dictionary, rejection: ForbocVerdict) -> void:
 	turn.committed = true
 	turn.call.sends_left = 0
 	var call := _link.send("commit", {"turn": turn.id, "effects": proposal.effects})
@@ -170,10 +176,9 @@ func _commit(turn: Turn, proposal: Dictionary) -> void:
 	_link.state.expect(call, proposal.stateChanges)
 	call.then(_link.report_failure)
 	var changed := _link.state.update()
-	var rejection := turn.response.rejection
 	if rejection:
 		_agent.action_rejected.emit(rejection.action, rejection.reason)
-	_agent.action_decided.emit(turn.response.action)
+	_agent.action_decided.emit(turn.response.actions[-1])
 	if changed:
 		_link.state.changed.emit()
 
@@ -192,6 +197,7 @@ func _conclude(turn: Turn) -> void:
 		response.error_message = result.errorMessage
 		if turn.kind == "instruction":
 			response.action = ForbocAgentAction.from_dict(result.action)
+			response.actions.assign([response.action])
 	elif turn.call.error not in AgentLink.STOPS and turn.kind != "trial":
 		if turn.started or turn.kind != "event":
 			var lines: PackedStringArray = _agent.persona.fallback_lines if _agent.persona else []

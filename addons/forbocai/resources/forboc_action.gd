@@ -7,6 +7,13 @@ extends Resource
 ## Conditions are written as in GDScript, such as [code]playerGold >= item.price[/code]. They read
 ## the action's parameters, the context and the agent's state.
 
+## When the agent asks before it acts.
+enum Confirm {
+	WHEN_UNSURE,  ## When the action has consequences, and the line may have meant something else.
+	ALWAYS,  ## Every time that a typed line asks for it.
+	NEVER,  ## Not at all. The agent acts on its best reading.
+}
+
 ## Turn it off to try the agent without this action.
 @export var enabled := true
 ## The name that the game gets in [member ForbocAgentAction.type], such as "TRADE".
@@ -31,6 +38,16 @@ extends Resource
 @export_multiline var refusal_line := ""
 ## Whether the written line is the whole reply, with nothing added by the model.
 @export var exact := false
+## When the agent asks first. Asking is a rejection with the reason "UNSURE", and a yes then acts.
+@export var confirm := Confirm.WHEN_UNSURE
+## How the agent asks, as in [code]The {item} for {price} gold, then?[/code] If this is empty, the
+## question is made from the examples.
+@export_multiline var confirm_line := ""
+## The sum that the agent settles for when a player names an [code]offer[/code] of their own, as in
+## [code]max(offer, price * 0.8)[/code]. The offer itself accepts it, another sum counters it, and
+## [code]null[/code] refuses it. An agreed sum is the payload's [code]price[/code]. If this is
+## empty, the agent holds to the listed price.
+@export var haggle := ""
 
 
 func _fields() -> Dictionary:
@@ -49,4 +66,7 @@ func _fields() -> Dictionary:
 		"line": line,
 		"refusalLine": refusal_line,
 		"exact": exact,
+		"confirm": str(Confirm.find_key(confirm)).to_lower(),
+		"confirmLine": confirm_line,
+		"haggle": haggle,
 	}

@@ -6,7 +6,11 @@ extends RefCounted
 var dialogue := ""
 ## What the agent did. It is never null, and it stands even if there is an [member error].
 var action := ForbocAgentAction.new()
-## The refusal, if the agent was asked for something that the rules forbid. Otherwise null.
+## Every action of the turn, in order, as [signal ForbocAgent.action_decided] gave them. A line
+## may ask for several, and [member action] is the first.
+var actions: Array[ForbocAgentAction] = []
+## The last refusal, if the agent was asked for something that the rules forbid, or asked a
+## question before acting. Otherwise null.
 var rejection: ForbocVerdict
 ## The trace of the turn. [code]thought.steps[/code] tells it in words. It is empty if the turn
 ## ended before the core could finish it.

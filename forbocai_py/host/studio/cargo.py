@@ -18,8 +18,10 @@ def gather(model: str, embedding_model: str, folder: Path, *, download: bool) ->
     With `download`, a language model that the game can fetch for itself is left out.
     """
     names = [embedding_model, "" if download and model and library.is_download(model) else model]
+    # The Reader is built on the default embedding model, whichever one the game uses.
+    names += [catalogue.DEFAULT_EMBEDDING_MODEL] if embedding_model else []
     files: dict[str, str] = {}
-    for name in filter(None, names):
+    for name in dict.fromkeys(filter(None, names)):
         if library.needs_fetching(name):
             remedy = "Download it in the Models tab of the ForbocAI dock, and export again."
             raise ForbocError("model_not_cached", f"The model {name} is not downloaded.", remedy)

@@ -29,8 +29,8 @@ _KINDS: dict[str, type[Definition]] = {
     "barks": Bark,
 }
 _SYNTAX: dict[str, Syntax] = {
-    **dict.fromkeys(("when", "hidden_when", "require", "amount", "target"), "condition"),
-    **dict.fromkeys(("line", "lines", "refusal_line", "directive"), "line"),
+    **dict.fromkeys(("when", "hidden_when", "haggle", "require", "amount", "target"), "condition"),
+    **dict.fromkeys(("line", "lines", "refusal_line", "confirm_line", "directive"), "line"),
     "effects": "effect",
 }
 _NAMING_ACTIONS = ("action", "allowed_actions", "actions", "corrected_action")
@@ -145,6 +145,7 @@ def _own_names(definition: Definition, actions: list[ActionSpec], facts: Facts) 
                 choices += parameters.choices_of(parameter, facts) or []
             known[parameter.name] = {key: None for choice in choices for key, _ in choice}
             known.setdefault("price", None)
+            known.setdefault("offer", None)
     return known
 
 

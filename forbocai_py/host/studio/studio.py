@@ -9,6 +9,7 @@ from ...cases import Case, keep
 from ...protocol import limits
 from ...protocol.definitions import Persona
 from ...protocol.errors import ForbocError
+from ...turn.cue import Cue
 from ...turn.prompt import system_text
 from ..rpc import Later, Methods, Params, Server, require_protocol
 from .cargo import gather
@@ -32,6 +33,8 @@ _OWN = (
     "card",
     "cargo",
 )
+# A kept case has this many of the lines that led up to it.
+_EARLIER_LINES = 4
 _SOULS = ("preview_soul", "keep_soul", "export_soul", "is_key")
 _GHOSTS = ("ghost", "replay_ghost", "stop_ghost")
 _DOWNLOADS = ("models", "download", "stop_download", "delete_model", "speed_test")
@@ -51,7 +54,7 @@ class Studio:
         self._downloads = Downloads(server, self._shelf)
         self._souls = SoulDesk(self._shelf, self._rehearsal)
         self._ghosts = Ghosts()
-        # For each agent, the lines since it last had no question open.
+        # For each agent, the lines since it last had no question open and nothing in focus.
         self._asked: dict[str, list[str]] = {}
 
     def methods(self) -> Methods:
@@ -136,14 +139,13 @@ class Studio:
                 mind.watcher = lambda news: self._server.notify(
                     "trace", **news | {"turn": params["turn"]}
                 )
-                waiting = mind.thread.unfinished or (
-                    mind.thread.written and "?" in mind.thread.said
-                )
+                context = limits.checked_data(params["context"], "context")
+                talk = mind.conversation(mind.facts(context, Cue("line")), speaking=True).state
+                waiting = talk.awaiting or "?" in talk.said or talk.focus
                 earlier = self._asked.get(params["agent"], []) if waiting else []
                 before = mind.record.state
                 response = self._rehearsal.play(mind, params)
-                followed = earlier if mind.thread.unfinished else []
-                self._asked[params["agent"]] = [*followed, params["line"]]
+                self._asked[params["agent"]] = [*earlier, params["line"]][-_EARLIER_LINES:]
                 rejection = response.rejection
                 asked = (
                     response.action if rejection is None else rejection.action or response.action

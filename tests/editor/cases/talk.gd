@@ -49,6 +49,17 @@ func test_one_click_teaches_a_misread_line():
 	equal(await _outcome(), "SPEAK")
 
 
+func test_each_part_of_a_line_is_shown_and_can_be_taught():
+	var agent := await preset("Companion")
+	await press(inspector(), "Talk to This NPC")
+	await say("What a lovely day. Follow me.")
+	await see(dock(), '"What a lovely day."  talk')
+	await see(dock(), '"Follow me."  a request  FOLLOW')
+	await shot("parts")
+	await press(dock(), "STAY")
+	equal(agent.actions[1].examples[-1], "What a lovely day.")
+
+
 func keep_two_cases():
 	await preset("Merchant")
 	EditorInterface.save_scene()

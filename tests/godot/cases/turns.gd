@@ -23,6 +23,37 @@ func test_a_real_model_acts_streams_and_remembers():
 	equal((await Forboc.list_models()).size(), 3)
 
 
+func test_each_action_of_a_line_is_checked_after_the_game_has_done_the_last():
+	setting("embedding_model", "all-minilm-l6-v2")
+	var agent := guard()
+	var item := ForbocParameter.new()
+	item.name = "item"
+	item.choices_from = "wares"
+	var fields := {"when": "gold >= item.price", "effects": ["opened += 1"]}
+	var buy := action("BUY", ["Sell me a {item}", "I'll buy the {item}"], fields)
+	buy.parameters = [item]
+	agent.actions = [buy]
+	var wares := [{"id": "rope", "price": 5}, {"id": "lamp", "price": 5}, {"id": "axe", "price": 5}]
+	var game := {"gold": 12, "wares": wares}
+	agent.context_provider = func(): return game.duplicate()
+	agent.action_decided.connect(func(done): game.gold -= 5 if done.type == "BUY" else 0)
+	var seen := watch(agent)
+	var reply := await agent.process("I'll buy a rope, a lamp and an axe.")
+	equal(seen, ["thinking", "BUY", "BUY", "CONDITION_NOT_MET", "IDLE", "words", "responded"])
+	equal(reply.actions.map(func(done): return done.payload.get("item")), ["rope", "lamp", null])
+	equal([reply.action.payload.item, game.gold, agent.get_state().opened], ["rope", 2, 2])
+
+
+func test_an_action_that_is_always_confirmed_waits_for_a_yes():
+	var agent := guard()
+	agent.actions[0].confirm = ForbocAction.Confirm.ALWAYS
+	agent.actions[0].confirm_line = "Leaving for good?"
+	agent.actions = agent.actions.duplicate()
+	var reply := await agent.process("Let me through", {"playerHasPass": true})
+	equal([reply.rejection.reason, reply.dialogue], ["UNSURE", "Leaving for good?"])
+	equal((await agent.process("Yes", {"playerHasPass": true})).action.type, "ALLOW_PASSAGE")
+
+
 func test_a_refusal_comes_with_its_reason():
 	var agent := guard()
 	var seen := watch(agent)

@@ -1,24 +1,27 @@
 @tool
 extends VBoxContainer
-## One-click uses of an exchange: add its line to an action's examples, or keep it as a case.
+## One-click uses of an exchange: add a part of its line to an action's examples, or keep
+## it as a case.
 
 const Core := preload("../core.gd")
 const Kit := preload("../widgets/kit.gd")
 const Notice := preload("../widgets/notice.gd")
 ## The likeliest actions get a button each, and the rest a menu.
 const MOST_BUTTONS := 3
+const MOST_PARTS := 5
+const QUOTED_LETTERS := 28
 
 var _core: Core
 var _agent: ForbocAgent
 var _turn := {}
 var _offered := []
-var _buttons := HFlowContainer.new()
+var _rows := VBoxContainer.new()
 var _notice := Notice.new()
 
 
 func _init(core: Core) -> void:
 	_core = core
-	Kit.add(self, [_notice, _buttons])
+	Kit.add(self, [_notice, _rows])
 
 
 func offer(agent: ForbocAgent, turn: Dictionary) -> void:
@@ -33,34 +36,55 @@ func offer(agent: ForbocAgent, turn: Dictionary) -> void:
 	_turn = turn
 	_offered = [visible, types]
 	_notice.say("")
-	Kit.clear(_buttons)
+	Kit.clear(_rows)
 	if not visible:
 		return
 	var tip := "Save this line and its outcome, for forbocai check to replay."
-	_buttons.add_child(Kit.button("Keep as Test", "Save", _keep, tip))
-	var verdict: Variant = turn.thought.verdict
-	var read_as: String = verdict.action.type if verdict else "SPEAK"
+	var row := HFlowContainer.new()
+	row.add_child(Kit.button("Keep as Test", "Save", _keep, tip))
+	_rows.add_child(row)
 	var scores := {"SPEAK": INF}
 	for candidate: Dictionary in turn.thought.candidates:
 		scores.get_or_add(candidate.type, candidate.score)
-	types = (types + ["SPEAK"]).filter(func(type: String) -> bool: return type != read_as)
+	types = types + ["SPEAK"]
 	types.sort_custom(
 		func(a: String, b: String) -> bool: return scores.get(a, 0) > scores.get(b, 0)
 	)
-	if types:
-		_buttons.add_child(Kit.label("Misread? It meant"))
-	for type: String in types.slice(0, MOST_BUTTONS):
-		var title := "Small Talk" if type == "SPEAK" else type.left(24)
-		tip = "Add this line to the examples of %s." % type
-		_buttons.add_child(Kit.button(title, "", _teach.bind(type), tip))
-	var rest := types.slice(MOST_BUTTONS)
+	var parts: Array = turn.thought.parts
+	if parts.size() < 2 or parts.size() > MOST_PARTS:
+		var verdict: Variant = turn.thought.verdict
+		var asked := [verdict.action] if verdict else []
+		var whole := {"text": turn.line.strip_edges(), "actions": asked}
+		whole.sure = parts.all(func(part: Dictionary) -> bool: return part.sure)
+		_add_lessons(row, "Misread? It meant", whole, types)
+		return
+	row.add_child(Kit.label("Misread? Click what the part meant."))
+	for part: Dictionary in parts:
+		var cut: bool = part.text.length() > QUOTED_LETTERS
+		row = HFlowContainer.new()
+		_rows.add_child(row)
+		_add_lessons(
+			row, '"%s%s"' % [part.text.left(QUOTED_LETTERS), "..." if cut else ""], part, types
+		)
+
+
+## Offers each of [param types] but the one that [param part] was surely read as.
+func _add_lessons(row: Control, title: String, part: Dictionary, types: Array) -> void:
+	var read_as: String = part.actions[0].type if part.actions else "SPEAK"
+	var others := types.filter(func(type: String) -> bool: return type != read_as or not part.sure)
+	if others:
+		row.add_child(Kit.label(title))
+	for type: String in others.slice(0, MOST_BUTTONS):
+		var caption := "Small Talk" if type == "SPEAK" else type.left(24)
+		var tip := 'Add "%s" to the examples of %s.' % [part.text, type]
+		row.add_child(Kit.button(caption, "", _teach.bind(type, part.text), tip))
+	var rest := others.slice(MOST_BUTTONS)
 	if rest:
-		var teach := func(index: int) -> void: _teach(rest[index])
-		_buttons.add_child(Kit.menu("Other", "GuiOptionArrow", rest, teach))
+		var teach := func(index: int) -> void: _teach(rest[index], part.text)
+		row.add_child(Kit.menu("Other", "GuiOptionArrow", rest, teach))
 
 
-func _teach(type: String) -> void:
-	var line: String = _turn.line.strip_edges()
+func _teach(type: String, line: String) -> void:
 	var found := _agent.actions.filter(
 		func(action: ForbocAction) -> bool: return action and action.enabled and action.type == type
 	)

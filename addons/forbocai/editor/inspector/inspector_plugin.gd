@@ -31,6 +31,8 @@ const HINTS: Dictionary[StringName, Dictionary] = {
 		"effects": "None, or: gold += 5",
 		"line": "How the reply starts",
 		"refusal_line": "How a refusal starts",
+		"confirm_line": "How it asks first",
+		"haggle": "No, or: max(offer, price * 0.8)",
 	},
 	&"ForbocLaw":
 	{

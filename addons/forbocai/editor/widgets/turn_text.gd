@@ -2,13 +2,24 @@
 extends "prose.gd"
 ## Explains one turn. A turn is what the core's trace messages for it add up to.
 
+## What a part of a line does, by the core's name for it.
+const ACTS := {
+	"request": "a request",
+	"agree": "a yes",
+	"haggle": "an offer",
+	"question": "a question",
+	"browse": "browsing",
+	"decline": "a no, or not now",
+	"withdrawn": "taken back",
+	"chat": "talk",
+}
+
 var _turn := {}
 
 
 ## Returns what came of [param turn] in a few words, and the colour for that.
 static func outcome(turn: Dictionary) -> PackedStringArray:
 	var thought: Dictionary = turn.get("thought", {})
-	var verdict: Variant = thought.get("verdict")
 	var words: String = thought.action.type if thought.get("action") else ""
 	if turn.get("error"):
 		return [("%s, %s" % [words, turn.error]).trim_prefix(", "), "error"]
@@ -16,8 +27,16 @@ static func outcome(turn: Dictionary) -> PackedStringArray:
 		return ["Deflected", "warning"]
 	if thought.get("bark"):
 		return ["Bark", "dim"]
-	if verdict and not verdict.valid:
-		return ["Refused " + verdict.action.type, "warning"]
+	var outcomes := PackedStringArray()
+	var colour := "success"
+	for each: Dictionary in thought.get("outcomes", []):
+		var prefix := (
+			"" if each.valid else "Asked about " if each.reason == "UNSURE" else "Refused "
+		)
+		outcomes.append(prefix + each.action.type if each.action else prefix)
+		colour = colour if each.valid else "warning"
+	if outcomes.size() > 1 or colour == "warning":
+		return [", ".join(outcomes), colour]
 	return [words, "dim" if words in ["SPEAK", "IDLE"] else "success"]
 
 
@@ -42,7 +61,8 @@ func _write(whole: bool) -> void:
 	if thought.is_empty():
 		return
 	put(outcome(_turn)[0], outcome(_turn)[1], "bold")
-	if thought.action and (thought.action.payload or thought.action.target):
+	var alone: bool = thought.action and thought.outcomes.size() < 2
+	if alone and (thought.action.payload or thought.action.target):
 		var target := {"target": thought.action.target} if thought.action.target else {}
 		put("  " + _pairs(target.merged(thought.action.payload), ": "))
 	if _turn.get("errorMessage"):
@@ -73,8 +93,16 @@ func _write(whole: bool) -> void:
 func _write_decision(thought: Dictionary) -> void:
 	_entry("Deflected because", thought.deflected)
 	_entry("Felt", ", ".join(thought.feelings))
-	var verdict: Variant = thought.verdict
-	if verdict:
+	if thought.parts:
+		put("\nRead as", "accent", "bold")
+	for part: Dictionary in thought.parts:
+		put('\n"%s"  ' % part.text)
+		put(ACTS.get(part.act, part.act), "dim")
+		for action: Dictionary in part.actions:
+			var asked := "  %s %s" % [action.type, _pairs(action.payload, ": ")]
+			put(asked.rstrip(" "), "success" if part.sure else "warning")
+		put("" if part.sure else "  unsure", "warning")
+	for verdict: Dictionary in thought.outcomes:
 		_entry(
 			"Bridge", "allowed" if verdict.valid else "%s. %s" % [verdict.reason, verdict.message]
 		)

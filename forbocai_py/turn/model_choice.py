@@ -1,4 +1,4 @@
-"""Ask the model for a parameter that the words of the line do not settle."""
+"""Ask the model for a yes-or-no parameter, which no words of the line stand for."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -7,10 +7,9 @@ from ..cortex.engine import Message, Sampling
 from ..cortex.job import Client, Job
 from ..cortex.runtime import Runtime
 from ..protocol.errors import ForbocError
+from ..understanding import Pick
 from .wording import quoted
 
-# Given a line, a question about it and the possible answers, returns one of them or None.
-Pick = Callable[[str, str, Sequence[str]], str | None]
 _LINE_CHARS = 200
 
 

@@ -1,13 +1,12 @@
-"""Matching a line to an action, with real embeddings and with words alone."""
+"""Reading a line, with the tuned encoder and by words alone."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from forbocai_py.logic.facts import Facts
-from forbocai_py.logic.likeness import fitted
-from forbocai_py.logic.matching import Matcher
 from forbocai_py.protocol.definitions import ActionSpec, Parameter
+from forbocai_py.understanding import DialogueState, Reader
 
 ACTIONS = [
     ActionSpec(
@@ -26,16 +25,22 @@ ACTIONS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def tuned(embedder):
+    return Reader(ACTIONS, embedder)
+
+
 @pytest.fixture(params=["meaning", "words"])
-def matcher(request):
-    return Matcher(
-        ACTIONS, request.getfixturevalue("embedder") if request.param == "meaning" else None
-    )
+def reader(request):
+    return request.getfixturevalue("tuned") if request.param == "meaning" else Reader(ACTIONS, None)
 
 
-def chosen(matcher, line):
-    best = matcher.rank(line, ACTIONS, Facts({}, {}))[0]
-    return None if best.ruled_out else best.type
+def read(reader, line, actions=ACTIONS):
+    return reader.read(line, actions, Facts({}, {}), DialogueState())
+
+
+def chosen(reader, line, actions=ACTIONS):
+    return next((each.action.type for each in read(reader, line, actions).requests), None)
 
 
 @pytest.mark.parametrize(
@@ -52,8 +57,8 @@ def chosen(matcher, line):
         ("I don't want a sword, but open the gate", "OPEN_GATE"),
     ],
 )
-def test_a_request_finds_its_action(matcher, line, expected):
-    assert chosen(matcher, line) == expected
+def test_a_request_finds_its_action(reader, line, expected):
+    assert chosen(reader, line) == expected
 
 
 @pytest.mark.parametrize(
@@ -78,8 +83,8 @@ def test_a_request_finds_its_action(matcher, line, expected):
         "???",
     ],
 )
-def test_talk_asks_for_nothing(matcher, line):
-    assert chosen(matcher, line) is None
+def test_talk_asks_for_nothing(reader, line):
+    assert chosen(reader, line) is None
 
 
 @pytest.mark.parametrize(
@@ -92,31 +97,49 @@ def test_talk_asks_for_nothing(matcher, line):
         ("Unlock the entrance", "OPEN_GATE"),
     ],
 )
-def test_embeddings_find_a_request_in_other_words(embedder, line, expected):
-    assert chosen(Matcher(ACTIONS, embedder), line) == expected
+def test_embeddings_find_a_request_in_other_words(tuned, line, expected):
+    assert chosen(tuned, line) == expected
 
 
-def test_an_example_that_forbids_does_not_match_its_opposite(matcher):
-    assert chosen(matcher, "Move!") != "WAIT"
-    assert chosen(matcher, "Don't wait here") != "WAIT"
-    assert chosen(matcher, "Hello, do not move.") == "WAIT"
+def test_an_example_that_forbids_does_not_match_its_opposite(reader):
+    assert chosen(reader, "Move!") != "WAIT"
+    assert chosen(reader, "Don't wait here") != "WAIT"
+    assert chosen(reader, "Hello, do not move.") == "WAIT"
 
 
-def test_only_the_offered_actions_are_ranked(matcher):
-    ranked = matcher.rank("Open the gate", ACTIONS[1:], Facts({}, {}))
+def test_only_the_offered_actions_are_ranked(reader):
+    ranked = read(reader, "Open the gate", ACTIONS[1:]).candidates
     assert {candidate.type for candidate in ranked} == {"SELL", "FOLLOW", "WAIT"}
-    assert Matcher([], None).rank("Hello", [], Facts({}, {})) == []
+    assert read(Reader([], None), "Hello", []).candidates == []
 
 
-def test_a_line_with_no_words_is_not_called_a_denial(matcher):
-    assert "no words" in matcher.rank("...", ACTIONS, Facts({}, {}))[0].ruled_out
+def test_a_line_with_no_words_asks_for_nothing(reader):
+    assert all(each.ruled_out for each in read(reader, "...").candidates)
 
 
-@given(st.text(max_size=80))
-def test_any_line_ranks_every_action_once(line):
-    ranked = Matcher(ACTIONS, None).rank(line, ACTIONS, Facts({}, {}))
-    assert sorted(found.type for found in ranked) == sorted(spec.type for spec in ACTIONS)
-    assert all(0 <= found.score <= 1 for found in ranked)
+def test_any_line_ranks_every_action_once(reader):
+    @given(st.text(max_size=80))
+    def check(line):
+        ranked = read(reader, line).candidates
+        assert sorted(found.type for found in ranked) == sorted(spec.type for spec in ACTIONS)
+        assert all(0 <= found.score <= 1 for found in ranked)
+
+    check()
+
+
+@pytest.mark.parametrize("filler", ["The road was long and wet. " * 34, "\u96e8" * 900, "!?" * 450])
+def test_the_longest_line_is_read_to_its_end(tuned, filler):
+    parts = read(tuned, line := f"{filler} Open the gate.").parts
+    assert "".join(part.text for part in parts).replace(" ", "") == line.replace(" ", "")
+
+
+def test_each_part_is_shown_with_what_it_does(tuned):
+    parts = read(tuned, "Good evening. Who built this wall? Please open the gate.").parts
+    assert [(part.act, [each.type for each in part.actions]) for part in parts] == [
+        ("chat", []),
+        ("question", []),
+        ("request", ["OPEN_GATE"]),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -130,11 +153,10 @@ def test_word_order_tells_buying_from_selling(embedder, line, expected):
         ),
         ActionSpec(type="SELL", examples=["I want to sell my rope", "Will you buy my rope?"]),
     ]
-    assert Matcher(actions, embedder).rank(line, actions, Facts({}, {}))[0].type == expected
+    assert chosen(Reader(actions, embedder), line, actions) == expected
 
 
-def test_a_crowd_shares_a_classifier_only_for_the_same_examples_and_embedder(embedder):
-    first = fitted([["Follow me"], ["Wait here"]], embedder)
-    assert fitted([["Follow me"], ["Wait here"]], embedder) is first
-    assert fitted([["Wait here"], ["Follow me"]], embedder) is not first
-    assert fitted([["Follow me"], ["Wait here"]], None) is not first
+def test_a_crowd_shares_a_matcher_only_for_the_same_examples_and_embedder(tuned, embedder):
+    assert Reader(list(ACTIONS), embedder)._matcher is tuned._matcher
+    assert Reader(ACTIONS[::-1], embedder)._matcher is not tuned._matcher
+    assert Reader(ACTIONS, None)._matcher is not tuned._matcher

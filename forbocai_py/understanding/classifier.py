@@ -6,7 +6,6 @@ the meaning of its first word of substance, which in a request is nearly always 
 
 import itertools
 import math
-import weakref
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,6 +14,7 @@ import numpy as np
 
 from ..protocol import words
 from ..protocol.vectors import Embeds, Vector
+from .parts import unit
 
 # Each view's share of the likeness of two lines.
 _MEANING, _VERB, _LETTERS, _PAIRS = 0.58, 0.1, 0.18, 0.14
@@ -46,10 +46,6 @@ def _pairs(text: str) -> set[str]:
     return set(map("+".join, itertools.pairwise(["^", *words.words(text)])))
 
 
-def _unit(rows: Vector) -> Vector:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9), np.float32)
-
-
 class Classifier:
     """The first text of each of `classes` is its name, which counts double."""
 
@@ -70,7 +66,7 @@ class Classifier:
         self._weights = [
             share * weights.T @ v for share, v in zip(self._shares, views, strict=True)
         ]
-        self._means = [_unit(targets.T @ view) for view in views]
+        self._means = [unit(targets.T @ view) for view in views]
         self._starts = np.cumsum([0, *map(len, classes)])[:-1]
         every = [text for group in classes for text in group]
         self._examples = np.array([embedder.embed(text) for text in every]) if embedder else None
@@ -109,13 +105,3 @@ class Classifier:
         row[[self._columns[gram] for gram in known]] = [self._rarity[gram] for gram in known]
         size = math.sqrt(float(row @ row) + (len(grams) - len(known)) * self._rarest**2)
         return row / np.float32(size or 1)
-
-
-_fitted: weakref.WeakValueDictionary[object, Classifier] = weakref.WeakValueDictionary()
-
-
-def fitted(classes: Sequence[Sequence[str]], embedder: Embeds | None) -> Classifier:
-    """Return a classifier, which a crowd with the same examples shares."""
-    # A classifier holds its embedder, so that id is not used again while the entry lasts.
-    key = (tuple(map(tuple, classes)), id(embedder))
-    return _fitted.get(key) or _fitted.setdefault(key, Classifier(classes, embedder))
