@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +39,10 @@ class Profile:
         """The probability of each act, averaged over the examples."""
         return np.asarray(np.mean([each.acts for each in self.examples], 0), np.float32)
 
+    def fit(self, part: Part, asking: Set[Act]) -> float:
+        """Return the probability that `part` is of an `asking` kind, or of an example's kind."""
+        return float(part.acts[list({*asking, *(each.act for each in self.examples)})].sum())
+
     @property
     def only_asks(self) -> bool:
         """Whether its examples ask for words and not for a deed."""
@@ -65,9 +69,10 @@ def key(text: str, locale: str) -> str:
     return " ".join(words.words(spelt_out(text, locale)))
 
 
-def generalised(text: str, spec: ActionSpec, facts: Facts) -> str:
-    """Return `text` with a parameter's name for a choice that it names, as an example has it."""
-    for parameter in spec.parameters:
+def generalised(part: Part, spec: ActionSpec, facts: Facts) -> str:
+    """Return the part with a parameter's name for the thing that it names, as an example has it."""
+    text, texts = part.text, [each for each in spec.parameters if each.type == "string"]
+    for parameter in texts:
         if found := mentions(text, known_choices(parameter, facts.aside()) or []):
             best = max(found, key=lambda each: each.match)
             text = text[: best.start] + words.spoken_name(parameter.name) + text[best.end :]

@@ -22,6 +22,7 @@ Pick = Callable[[str, str, Sequence[str]], str | None]
 _ALL = {"all", "every", "everything", "rest", "whole", "entire", "lot"}
 _VAGUE_COUNTS = {"few": 3, "several": 3, "handful": 5}
 _EACH = re.compile(r"\W*(?:\w+ )?(?:each|apiece|a piece|per)\b", re.IGNORECASE)
+_AND = re.compile(r"\b(?:and|plus|then|also)\b|[&+]|^, (?:an? |\d+ )?$", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(?:the|an?|my|your|some|that|this) (?=\S)", re.IGNORECASE)
 
 
@@ -63,11 +64,11 @@ class Extractor:
         resolvers = {each.name: self._resolver(each) for each in texts}
         choices = [choice for each in resolvers.values() if each for choice in each.choices]
         spans = spans_for(part, self.spec, choices, self.locale)
-        values = self._values(part.text, spans, texts, resolvers)
+        values, whole = _listed(part.text, self._values(part.text, spans, texts, resolvers))
         groups = _grouped(values)
         fillings = []
         for group in groups or [[]]:
-            filling = Filling()
+            filling = Filling(sure=whole)
             for parameter in texts:
                 given = next((each for each in group if each.parameter is parameter), None)
                 resolver = resolvers[parameter.name]
@@ -163,6 +164,10 @@ class Extractor:
             ids = [choice.id for choice in referent.choices]
             filling.values[parameter.name] = ids if len(ids) > 1 else ids[0]
             filling.sure &= referent.sure
+        elif given and referent.unknown and resolver and needed and part.yes > 0.5:
+            # A yes is to what was offered, whatever else it mentions.
+            offered = resolver.in_focus(resolver.choices, guess=False).choices
+            filling.values[parameter.name], filling.sure = offered[0].id if offered else None, False
         elif given and referent.unknown:
             said = _ARTICLE.sub("", part.text[given.span.start : given.span.end])
             if parameters.choices_of(parameter, self.facts.aside()) is None:
@@ -187,7 +192,7 @@ class Extractor:
         choices: Sequence[Choice],
     ) -> None:
         prices = [span for span in spans if span.role == Role.PRICE]
-        sums = [n for span in prices for n in numbers(text[span.start : span.end])]
+        sums = [n for span in prices for n in _sums(text[span.start : span.end])]
         counted = [n for span in counts for n in numbers(text[span.start : span.end])]
         loose = numbers(_without(text, spans, choices))
         for parameter in self.spec.parameters:
@@ -206,6 +211,8 @@ class Extractor:
                 after = (words.words(text[: span.start])[-1:] for span in counts)
                 filling.sure &= not (priced and ["for"] in after)
                 # A number that the tagger passed over may be the amount all the same.
+                if value is None and len(loose) == 1 and loose[0] not in (1, item and item.price):
+                    value, filling.sure = loose[0], False
                 filling.sure &= value is not None or not set(loose) - {1, item and item.price}
             elif pool := sums or counted or loose:
                 value = pool.pop(0)
@@ -219,6 +226,21 @@ class Extractor:
 def values_in(example: str, spec: ActionSpec, facts: Facts) -> dict[str, Any]:
     """Return the parameters that one of the designer's examples spells out."""
     return Extractor(spec, facts).fill(word_tagger.whole(example, "en"))[0].values
+
+
+def _sums(text: str) -> list[int | float]:
+    return numbers(text) or [0] * bool({"free", "nothing"} & set(words.words(text)))
+
+
+def _listed(text: str, values: list[_Value]) -> tuple[list[_Value], bool]:
+    """Keep only the last of two values for one parameter, unless they are a list, and say if so."""
+    kept: list[_Value] = []
+    for value in values:
+        rivals = [each for each in kept if each.parameter is value.parameter]
+        if rivals and not _AND.search(text[rivals[0].span.end : values[-1].span.start]):
+            kept = [each for each in kept if each not in rivals]
+        kept.append(value)
+    return kept, len(kept) == len(values)
 
 
 def _count(

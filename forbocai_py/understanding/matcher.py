@@ -72,13 +72,19 @@ class Matcher(ABC):
 
     def _contradicts(self, part: Part, spec: ActionSpec) -> bool:
         """Whether `part` is an example turned round, as "Don't wait" is of "Wait"."""
-        said, declines = words.stems(" ".join(words.telling(part.text))), part.act == Act.DECLINE
-        alike = [
-            example.act == Act.DECLINE
-            for example in self.profiles[spec.type].examples
-            if said and words.stems(" ".join(words.telling(example.text))) == said
-        ]
-        return bool(alike) and declines not in alike
+        said, examples = (
+            words.stems(" ".join(words.telling(part.text))),
+            self.profiles[spec.type].examples,
+        )
+        alike = [e for e in examples if words.stems(" ".join(words.telling(e.text))) == said]
+        # "Won't you wait?" denies nothing.
+        if not said or not alike or "?" in part.text or part.text.casefold().startswith("why"):
+            return False
+        return all(self._denies(each) != self._denies(part) for each in alike)
+
+    def _denies(self, part: Part) -> bool:
+        text = spelt_out(part.text, self.locale)
+        return words.telling(text) != words.content(text)
 
     def is_weighty(self, spec: ActionSpec) -> bool:
         """Whether a misreading has a cost that the definitions show."""
@@ -92,7 +98,7 @@ class Matcher(ABC):
     def _exact(self, part: Part, setting: Setting, *, whole: bool) -> Ranking | None:
         """Return the action that has `part` as an example, unless the rest takes it back."""
         forms = [(spec, part.text) for spec in setting.actions]
-        forms += [(spec, generalised(part.text, spec, setting.facts)) for spec in setting.actions]
+        forms += [(spec, generalised(part, spec, setting.facts)) for spec in setting.actions]
         found = {
             spec.type: example
             for spec, text in forms

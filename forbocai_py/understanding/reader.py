@@ -15,8 +15,9 @@ from .dialogue import DialogueState, Request
 from .extraction import Extractor, Filling, Pick
 from .matcher import Matcher, Ranking, Setting
 from .mentions import named
-from .parts import Act, Part
+from .parts import Act, Part, Role
 from .references import POINTING
+from .spans import SURELY_HAGGLES
 from .tuned_matcher import TunedMatcher
 from .word_matcher import WordMatcher
 
@@ -123,7 +124,7 @@ class _Line:
             found = self._answer(ranking, rankings[index + 1 :]) or self._asked_for(ranking)
             for each in found:
                 self._add(each)
-            if part.act == Act.HAGGLE and not found:
+            if part.act == Act.HAGGLE and not found and (_haggles(part) or part.marked(Role.PRICE)):
                 self._haggle(part)
             # "The baker is a thief. Arrest him."
             if found:
@@ -154,7 +155,7 @@ class _Line:
     def _answer(self, ranking: Ranking, later: list[Ranking]) -> list[_Found]:
         """Return the open request, if the part answers what the agent asked about it."""
         part, best, asked = ranking.part, ranking.best, self._open
-        if asked is None or self._answered or part.act in _NO_ANSWER or part.act == Act.HAGGLE:
+        if asked is None or self._answered or part.act in _NO_ANSWER or _haggles(part):
             return []
         spec, before = self._specs[asked.action.type], asked.action.payload
         same = best is not None and best.type == spec.type
@@ -173,9 +174,9 @@ class _Line:
                 return []
         elif not changed:
             return []
-        elif not (same or self._only_gives(part, given)):
+        elif not self._only_gives(part, spec, given):
             # After "Which will it be?", "Show me the rope" may not be an answer.
-            if part.act not in (Act.REQUEST, Act.ACCEPT):
+            if not same and part.act not in (Act.REQUEST, Act.ACCEPT):
                 return []
             first.sure = False
         values = before | given
@@ -191,11 +192,13 @@ class _Line:
         self._answered = _Found(spec, filling, asked.action.confidence, confirmed, haggles)
         return [self._answered, *(_Found(spec, each, asked.action.confidence) for each in more)]
 
-    def _only_gives(self, part: Part, given: dict[str, object]) -> bool:
+    def _only_gives(self, part: Part, spec: ActionSpec, given: dict[str, object]) -> bool:
         """Whether the part says no more than the values that it gives, as "The rope, please"."""
         chosen = [choice for choice in self._choices if choice.id in given.values()]
         names = [name for choice in chosen for name in (choice.label, *choice.aliases)]
-        known = words.stems(" ".join([*names, *map(str, given.values())])) | POINTING
+        known = (
+            words.stems(" ".join([*names, *spec.examples, *map(str, given.values())])) | POINTING
+        )
         left = [word for word in words.stems(part.text) - known if not parameters.numbers(word)]
         # Another language's articles and courtesies are not known.
         return len(left) <= (0 if tongues.language(self._matcher.locale) == "en" else 2)
@@ -208,11 +211,9 @@ class _Line:
         haggles = (
             part.act == Act.HAGGLE and self._matcher.profiles[spec.type].acts[Act.HAGGLE] < 0.3
         )
-        found = [
-            _Found(spec, filling, best.score, haggles=bool(haggles))
-            for filling in self._fill(part, spec)
-        ]
+        found = [_Found(spec, filling, best.score) for filling in self._fill(part, spec)]
         for each in found:
+            each.haggles = bool(haggles) and (each.filling.offer is not None or _haggles(part))
             doubtful = not each.filling.sure or self._repeats(part, each)
             each.filling.sure = ranking.sure and not (doubtful and self._matcher.is_weighty(spec))
         return found
@@ -266,6 +267,10 @@ class _Line:
             offered = self._fill(part, found.spec)[0]
             found.haggles, found.confirmed = True, False
             found.filling.offer, found.filling.each = offered.offer, offered.each
+
+
+def _haggles(part: Part) -> bool:
+    return bool(part.acts[Act.HAGGLE] >= SURELY_HAGGLES)
 
 
 def _shown(part: Part, found: list[_Found]) -> LinePart:

@@ -4,12 +4,12 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from ..logic.parameters import numbers
+from ..logic.parameters import AMOUNT_NAMES, numbers
 from ..protocol import tongues, words
 from ..protocol.definitions import ActionSpec, Choice
 from .classifier import verb
 from .mentions import Mention, mentions
-from .parts import WORD, Part, Role, Span
+from .parts import WORD, Act, Part, Role, Span
 
 _PRICED = re.compile(r"\b(?:for|at|für|por|pour) $", re.IGNORECASE)
 # What may stand between two things of a list, and between an amount and its thing.
@@ -18,6 +18,8 @@ _LISTED = re.compile(
 )
 _COUNTING = re.compile(r"(?: ?x| (?:more|of|the|my|your|those|these))* ", re.IGNORECASE)
 _TIMES = re.compile(r"(?<!\w)x ?(\d+)|(?<![\w.])(\d+)x\b|\b(all|both)\b", re.IGNORECASE)
+_FREE = re.compile(r"\b(?:for (?:free|nothing)|free of charge)\b", re.IGNORECASE)
+SURELY_HAGGLES = 0.85
 _ARTICLES = frozenset({"a", "an", "the", "your", "my", "some", "that", "this"})
 _MOST_NAME_WORDS = 3
 
@@ -39,6 +41,17 @@ def spans_for(part: Part, spec: ActionSpec, choices: Sequence[Choice], locale: s
     values = _with_whole_lists(text, part.marked(Role.VALUE), named, counts)
     marked = [s for s in part.spans if s.role != Role.VALUE and not any(_meet(s, n) for n in named)]
     found = [*values, *(_as_price(text, span, values) for span in marked)]
+    if not values and part.acts[Act.HAGGLE] < SURELY_HAGGLES and _takes_amount(spec):
+        # After a price, the ten of "I'll take ten" is more often an amount.
+        found = [
+            span
+            if words.content(text[span.end :]) or _PRICED.search(text[: span.start])
+            else span._replace(role=Role.COUNT)
+            for span in found
+        ]
+    found += [Span(Role.PRICE, *free.span()) for free in _FREE.finditer(text)]
+    if not values and not marked and len(words.content(text)) <= _MOST_NAME_WORDS:
+        found += counts[-1:]
     for value, after in itertools.zip_longest(values, values[1:]):
         # A number that the tagger passed over counts the name that it stands against.
         name = next((each for each in named if _meet(each, value)), value)
@@ -54,6 +67,10 @@ def spans_for(part: Part, spec: ActionSpec, choices: Sequence[Choice], locale: s
         if beside and not corrected and not any(_meet(beside[0], span) for span in marked):
             found.append(beside[0])
     return sorted(found, key=lambda span: span.start)
+
+
+def _takes_amount(spec: ActionSpec) -> bool:
+    return any(parameter.name in AMOUNT_NAMES for parameter in spec.parameters)
 
 
 def _meet(first: Span | Mention, second: Span | Mention) -> bool:

@@ -70,7 +70,11 @@ class Tagger:
         found = []
         for words, states, offsets, heard in self._read(line, said):
             firsts = states[offsets[:-1]]
-            starts = [0, *(np.flatnonzero(head("start", firsts[1:])[:, 0] > 0) + 1), len(words)]
+            scores = head("start", firsts)[:, 0]
+            cuts = (
+                i for i in range(1, len(words)) if scores[i] > _cut_from(words[i - 1], words[i])
+            )
+            starts = [0, *cuts, len(words)]
             roles = head("role", firsts)
             for first, last in itertools.pairwise(starts):
                 vector = states[offsets[first] : offsets[last]].mean(0)
@@ -105,6 +109,18 @@ class Tagger:
             heard = states[start:end].sum(0) / max(1, end - start)
             yield words[:size], states, offsets[: size + 1], heard
             words = words[size:]
+
+
+def _cut_from(before: re.Match[str], word: re.Match[str]) -> float:
+    """Return the score from which a part starts at `word`.
+
+    A missed cut hides a request, and a needless one is joined again. So cuts come easily at marks.
+    """
+    if not word[0][-1].isalnum():
+        return 0.0
+    if before[0] in ".!?;,":
+        return -2.5 if before[0] == "," else -5.0
+    return -1.5 if word[0].casefold() in ("and", "then", "but") else -0.5
 
 
 def _spans(words: Sequence[re.Match[str]], logits: Vector) -> tuple[Span, ...]:

@@ -24,6 +24,16 @@ _FELT, _DECLINED = 0.6, 0.8
 PLAINLY_NONE = 0.998
 # The encoder was trained with these: the scale of its cosines, and how much the nearest counts.
 SCALE, NEAREST = 16.0, 0.5
+# Buying and selling have the same words, so the line between them is drawn once for all games.
+_BUYING = (
+    *("I want to buy a sword", "Sell me that ring", "Will you sell me two apples?"),
+    *("Can I buy a map from you?", "I'll take the boots", "How much is the hat?"),
+)
+_SELLING = (
+    *("I want to sell a sword", "Buy this ring from me", "Will you buy two apples from me?"),
+    *("Can I sell you a map?", "Take these boots off my hands", "What will you pay for my hat?"),
+)
+_ASKING = {Act.REQUEST, Act.ACCEPT, Act.AGREE, Act.HAGGLE}
 _NOT_ASKED = {
     Act.AGREE: "the yes is to something else",
     Act.QUESTION: "the part asks a question",
@@ -43,6 +53,11 @@ class TunedMatcher(Matcher):
         self._sure = _FELT if cautious else _SURE
         self._encoder, self._tagger = encoder, tagger_for(encoder)
         super().__init__(actions, encoder.plain, "en")
+        buying, selling = (
+            unit(np.array([self._whole(text).vector for text in texts])).mean(0)
+            for texts in (_BUYING, _SELLING)
+        )
+        self._direction = unit(buying - selling)
         self._vectors = {
             kind: unit(np.array([each.vector for each in profile.texts]))
             for kind, profile in self.profiles.items()
@@ -67,13 +82,15 @@ class TunedMatcher(Matcher):
         # However like an action it is, a no is not a request for it unless an example is a no.
         if all(each.act != Act.DECLINE for each in self.profiles[spec.type].examples):
             asked &= declines < _DECLINED
-            best = min(best, 1 - declines)
+        # Likeness alone does not make a deed with consequences sure.
+        if weighty:
+            best = min(best, max(_DOUBTFUL, self.profiles[spec.type].fit(part, _ASKING)))
         asked &= not self._contradicts(part, spec)
         reason = _NOT_ASKED.get(part.act, "the part asks for something else")
         candidates = [
             Candidate(
                 type=each.type,
-                score=round(min(0.99, float(chance)), 4),
+                score=round(min(0.99, float(min(best, chance))), 4),
                 ruled_out=reason
                 if not asked
                 else ""
@@ -89,6 +106,8 @@ class TunedMatcher(Matcher):
         columns = [
             *self._by_encoder(part, setting),
             *self._by_examples(part, setting),
+            *self._by_direction(part, setting.actions),
+            *self._by_choices(part, setting),
             *np.array([self._by_setting(part, spec, setting) for spec in setting.actions]).T,
         ]
         return np.array(columns, np.float32).T
@@ -117,7 +136,7 @@ class TunedMatcher(Matcher):
     def _by_examples(self, part: Part, setting: Setting) -> list[Vector]:
         """Compare the part, and the agent's question, with the examples in the plain model."""
         places = [self.profiles[spec.type].index for spec in setting.actions]
-        forms = [generalised(part.text, spec, setting.facts) for spec in setting.actions]
+        forms = [self._general(part, spec, setting) for spec in setting.actions]
         found = {text: self.likeness(text) for text in {part.text, *forms}}
         pairs = [(found[part.text], found[form]) for form in forms]
         score = np.array([max(e.score[i] for e in p) for p, i in zip(pairs, places, strict=True)])
@@ -128,18 +147,45 @@ class TunedMatcher(Matcher):
         )
         return [score, _lead(score), close, _lead(close), offer, _lead(offer)]
 
+    @staticmethod
+    def _general(part: Part, spec: ActionSpec, setting: Setting) -> str:
+        """Return the part as an example would have it, even if its thing is not on offer."""
+        text, values = generalised(part, spec, setting.facts), part.marked(Role.VALUE)
+        name = next((each.name for each in spec.parameters if each.type == "string"), "")
+        if text != part.text or not (name and values):
+            return text
+        return text[: values[0].start] + words.spoken_name(name) + text[values[0].end :]
+
+    def _by_direction(self, part: Part, actions: Sequence[ActionSpec]) -> list[Vector]:
+        """Place the part and each action between the player's buying and the player's selling."""
+        own = float(unit(part.vector) @ self._direction)
+        theirs = np.array([unit(self._vectors[s.type].mean(0)) @ self._direction for s in actions])
+        return [own * theirs, abs(own - theirs), abs(theirs)]
+
+    @staticmethod
+    def _by_choices(part: Part, setting: Setting) -> list[Vector]:
+        """Say whose choices the part, the agent's last sentence and the focus have."""
+        state, rows = setting.state, []
+        for spec in setting.actions:
+            choices = all_choices([spec], setting.facts)
+            texts = [part.text, "".join(words.sentences(state.said)[-1:])]
+            ids, groups = {choice.id for choice in choices}, [*state.focus, [], []][:2]
+            named = [bool(mentions(text, choices)) for text in texts]
+            rows.append([*named, *(not ids.isdisjoint(group) for group in groups)])
+        columns = list(np.array(rows, np.float32).T)
+        return [*columns, *map(_lead, columns[:3])]
+
     def _by_setting(self, part: Part, spec: ActionSpec, setting: Setting) -> list[float]:
         profile, state = self.profiles[spec.type], setting.state
         choices = all_choices([spec], setting.facts)
-        ids, done = {choice.id for choice in choices}, [each.type for each in state.done]
+        done = [each.type for each in state.done]
         values = [part.text[span.start : span.end] for span in part.marked(Role.VALUE)]
         name = words.stems(words.spoken_name(spec.type))
         facts_of_it = [
-            *(bool(choices), bool(spec.parameters), bool(mentions(part.text, choices))),
+            *(bool(choices), bool(spec.parameters)),
             *(any(mentions(text, choices) for text in values), any(map(words.content, values))),
             *(bool(values), bool(part.marked(Role.COUNT)), bool(part.marked(Role.PRICE))),
             any(each.name in AMOUNT_NAMES for each in spec.parameters),
-            *(not ids.isdisjoint(group) for group in [*state.focus, [], []][:2]),
             *(spec.type in done[: state.fresh], spec.type in done, bool(state.fresh)),
             *(bool(state.said), "?" in state.said, "?" in part.text, part.text == setting.line),
             bool(name & words.stems(part.text)),

@@ -20,6 +20,7 @@ _MEANING_FLOOR, _LETTERS_FLOOR = 0.375, 0.4
 _WEIGHTY = 0.06
 # A part that only names a choice must be this close.
 _NAMING = 0.6
+_FITTING = 0.5
 _CAUTION = 0.12
 _CLAUSE_WEIGHT = 0.9
 # Two actions that score within this are too close to choose between.
@@ -61,7 +62,7 @@ class WordMatcher(Matcher):
         return Ranking(part, found, not (close and self.is_weighty(spec)))
 
     def _weigh(self, part: Part, spec: ActionSpec, setting: Setting) -> Candidate:
-        profile, general = self.profiles[spec.type], generalised(part.text, spec, setting.facts)
+        profile, general = self.profiles[spec.type], generalised(part, spec, setting.facts)
         texts = dict.fromkeys(words.clauses(general)[-3:], _CLAUSE_WEIGHT)
         texts |= {part.text: 1.0, general: 1.0}
         found = [(self.likeness(text), weight) for text, weight in texts.items()]
@@ -70,7 +71,7 @@ class WordMatcher(Matcher):
         names, reason = general != part.text, ""
         known = words.stems(" ".join(each.text for each in profile.texts))
         known -= {words.stem(each.name) for each in spec.parameters}
-        if part.act not in _ASKING | {each.act for each in profile.examples}:
+        if profile.fit(part, _ASKING) < _FITTING:
             reason = "the part asks for no deed, and no example is like it in that"
         elif self._contradicts(part, spec):
             reason = "the part says the opposite of an example"

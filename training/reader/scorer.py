@@ -61,13 +61,18 @@ def samples(games: Sequence[Game], encoder: Encodes) -> Iterator[Sample]:
 
 
 def _varied(specs: list[ActionSpec], chance: random.Random) -> list[ActionSpec]:
-    """Leave out an action, the descriptions or some examples."""
+    """Leave out an action, the descriptions, some examples or some choices."""
     kept = chance.sample(specs, max(1, len(specs) - chance.choice([0, 1])))
+    step = chance.choice([1, 1, 1, 2])
     plain, most = chance.random() < 0.3, chance.choice([0, 1, 2, 5, 5, 5, 5])
     return [
         spec.model_copy(
             update={
                 "description": "" if plain and most and spec.examples else spec.description,
+                "parameters": [
+                    each.model_copy(update={"choices": each.choices[::step]})
+                    for each in spec.parameters
+                ],
                 "examples": spec.examples[: most or (not spec.description)],
             }
         )
