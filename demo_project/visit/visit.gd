@@ -64,6 +64,8 @@ func _cheat_merchant() -> void:
 	await _visit(town.merchant, "The merchant")
 	await _say("What do you sell?", "SHOW_WARES")
 	await _say("How much is the lamp?", "QUOTE")
+	await _say("I'll give you 10 gold for the sword.", "COUNTER_OFFER")
+	await _say("No thanks.", "SPEAK")
 	await _say("I'll take a gate pass.", "TRADE")
 	transcript.check(bag.count("pass") == 1 and bag.gold == 25, "the pass cost 20 gold")
 	await _say("Sell me the sword.", "CONDITION_NOT_MET")

@@ -238,7 +238,9 @@ class Decider:
             if asks and not request.confirmed:
                 return self._ask(fresh, confirming(self.spec, spec, settled.action, fresh.facts))
             return settled
-        if not request.sure and (request.action.confidence or 1) < _WORTH_REFUSING:
+        faint = not request.sure and (request.action.confidence or 1) < _WORTH_REFUSING
+        # A thing that is not on offer is what made the reading faint.
+        if faint and rejection.reason != "ITEM_NOT_IN_INVENTORY":
             return decision
         return replace(settled, asked=request if rejection.reason == "MISSING_PARAMETER" else None)
 

@@ -72,7 +72,15 @@ class Extractor:
             for parameter in texts:
                 given = next((each for each in group if each.parameter is parameter), None)
                 resolver = resolvers[parameter.name]
-                self._text(filling, part, parameter, given, resolver, answering=answering)
+                self._text(
+                    filling,
+                    part,
+                    parameter,
+                    given,
+                    resolver,
+                    answering=answering,
+                    listed=len(groups) > 1,
+                )
             counts = [s for s in spans if s.role == Role.COUNT and _counts(s, group, values)]
             if answering and not (counts or group):
                 counts = numbers_in(part.text, mentions(part.text, choices))
@@ -144,6 +152,7 @@ class Extractor:
         resolver: Resolver | None,
         *,
         answering: bool,
+        listed: bool,
     ) -> None:
         referent = given.referent if given else Referent()
         needed = parameter.required and parameter.default is None
@@ -160,6 +169,10 @@ class Extractor:
                 picked = resolver.picked(part.text) if answering or part.spans is None else None
                 referent = picked or resolver.in_focus(free, guess=False)
                 filling.assumed |= set() if picked else {parameter.name}
+        if resolver and given and "," in (rest := part.text[given.span.end :]):
+            # "Mira has no use for it, give it to me" may have had the wrong name marked.
+            later = mentions(rest[rest.index(",") :], resolver.choices)
+            filling.sure &= all(each.choices == referent.choices for each in later) or listed
         if referent.choices:
             ids = [choice.id for choice in referent.choices]
             filling.values[parameter.name] = ids if len(ids) > 1 else ids[0]

@@ -2,7 +2,7 @@
 
 import difflib
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -101,7 +101,16 @@ def _run(said: list[str], start: int, name: _Name) -> tuple[int, Match, int]:
     return len(seen), Match.HEAD if len(seen) > 1 or seen & name.heads else Match.WORD, end
 
 
-def _respelt(word: str, known: dict[str, list[_Name]]) -> str:
+def respelt(text: str, known: Collection[str]) -> str:
+    """Return `text` with its slips for `known` words mended."""
+    for word, start, end in words.located(text)[:_MOST_MISSPELT][::-1]:
+        if len(word) > 4 and word not in known:
+            mended = _respelt(word, known)
+            text = text if mended == word else text[:start] + mended + text[end:]
+    return text
+
+
+def _respelt(word: str, known: Collection[str]) -> str:
     """Return the one of `known` that `word` is a slip for, or else `word`."""
     alike = sorted(each for each in known if abs(len(each) - len(word)) <= 1)
     jumbled = [each for each in alike if each[0] == word[0] and sorted(each) == sorted(word)]

@@ -24,6 +24,7 @@ from .word_matcher import WordMatcher
 # How probable a yes must be, to settle what the agent asked.
 _YES = 0.6
 _BESIDE_ANOTHER = 0.55
+_AGAIN = frozenset({"more", "another", "again"})
 _NO_ANSWER = (Act.QUESTION, Act.DECLINE, Act.WITHDRAWN)
 # A crowd with the same examples shares one.
 _matchers: weakref.WeakValueDictionary[object, Matcher] = weakref.WeakValueDictionary()
@@ -121,7 +122,9 @@ class _Line:
         shown = []
         for index, ranking in enumerate(rankings):
             part = ranking.part
-            found = self._answer(ranking, rankings[index + 1 :]) or self._asked_for(ranking)
+            found = []
+            if not _is_taken_back(part, [each.part for each in rankings[index + 1 : index + 2]]):
+                found = self._answer(ranking) or self._asked_for(ranking)
             for each in found:
                 self._add(each)
             if part.act == Act.HAGGLE and not found and (_haggles(part) or part.marked(Role.PRICE)):
@@ -152,7 +155,7 @@ class _Line:
         known = (state.focus, state.said, matcher.locale, matcher.embedder, self._pick)
         return Extractor(spec, self._setting.facts, *known).fill(part, answering=answering)
 
-    def _answer(self, ranking: Ranking, later: list[Ranking]) -> list[_Found]:
+    def _answer(self, ranking: Ranking) -> list[_Found]:
         """Return the open request, if the part answers what the agent asked about it."""
         part, best, asked = ranking.part, ranking.best, self._open
         if asked is None or self._answered or part.act in _NO_ANSWER or _haggles(part):
@@ -167,9 +170,6 @@ class _Line:
         given = {name: v for name, v in first.values.items() if name not in first.assumed}
         changed = {name for name, value in given.items() if before.get(name) != value}
         if wants_yes:
-            # "Yes, but not now."
-            if yes and any(each.part.act == Act.DECLINE for each in later[:1]):
-                return []
             if not yes and changed - set(parameters.AMOUNT_NAMES):
                 return []
         elif not changed:
@@ -205,18 +205,35 @@ class _Line:
 
     def _asked_for(self, ranking: Ranking) -> list[_Found]:
         if (best := ranking.best) is None:
-            return []
+            return self._asked_again(ranking.part)
         part, spec = ranking.part, self._specs[best.type]
         # A bribe, or a designer's own action for haggling, takes the offer as it is.
         haggles = (
             part.act == Act.HAGGLE and self._matcher.profiles[spec.type].acts[Act.HAGGLE] < 0.3
         )
+        # "Two more" can hardly mean another action than the one that was just done.
+        state, more = self._setting.state, not _AGAIN.isdisjoint(words.words(part.text))
+        again = more and any(each.type == spec.type for each in state.done[: state.fresh])
         found = [_Found(spec, filling, best.score) for filling in self._fill(part, spec)]
         for each in found:
             each.haggles = bool(haggles) and (each.filling.offer is not None or _haggles(part))
             doubtful = not each.filling.sure or self._repeats(part, each)
-            each.filling.sure = ranking.sure and not (doubtful and self._matcher.is_weighty(spec))
+            sure = ranking.sure or (again and best.score >= _BESIDE_ANOTHER)
+            each.filling.sure = sure and not (doubtful and self._matcher.is_weighty(spec))
         return found
+
+    def _asked_again(self, part: Part) -> list[_Found]:
+        """Return the last line's question about another thing, for "And the rope?"."""
+        state = self._setting.state
+        spec = self._specs.get(state.done[0].type) if state.fresh else None
+        if spec is None or part.act != Act.QUESTION or self._matcher.is_weighty(spec):
+            return []
+        fillings = self._fill(part, spec, answering=True)
+        return [
+            _Found(spec, each, None)
+            for each in fillings
+            if each.values.keys() - each.assumed and self._only_gives(part, spec, each.values)
+        ]
 
     def _repeats(self, part: Part, found: _Found) -> bool:
         """Whether the part may only echo a sale that is already made, as "Yes, I'll take it"."""
@@ -225,7 +242,9 @@ class _Line:
         counted = not values.keys().isdisjoint(parameters.AMOUNT_NAMES)
         return (
             priced
-            and not (counted or named(part.text, self._choices) or "nother" in part.text)
+            and not (
+                counted or named(part.text, self._choices) or _AGAIN & set(words.words(part.text))
+            )
             and any(
                 done.type == found.spec.type and values.items() <= done.payload.items()
                 for done in state.done[: state.fresh]
@@ -267,6 +286,13 @@ class _Line:
             offered = self._fill(part, found.spec)[0]
             found.haggles, found.confirmed = True, False
             found.filling.offer, found.filling.each = offered.offer, offered.each
+
+
+def _is_taken_back(part: Part, following: list[Part]) -> bool:
+    """Whether `part` is the yes of "Yes, but not now"."""
+    return part.yes >= _YES and any(
+        each.act == Act.DECLINE and words.words(each.text)[:1] == ["but"] for each in following
+    )
 
 
 def _haggles(part: Part) -> bool:

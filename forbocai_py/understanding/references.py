@@ -120,6 +120,9 @@ class Resolver:
         recent = any(groups[0][0].id in group for group in self.focus[:_RECENT])
         if len(groups[0]) == 1:
             return Referent(groups[0], recent)
+        hostile = [choice for choice in groups[0] if _field(choice, "hostile")]
+        if len(hostile) == 1 and self.generic & _HOSTILE:
+            return Referent(hostile, recent)
         # Asked about one thing, the agent may compare it with others.
         if groups[1:2] == [groups[0][:1]]:
             return Referent(groups[1], recent)

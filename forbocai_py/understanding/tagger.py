@@ -120,7 +120,7 @@ def _cut_from(before: re.Match[str], word: re.Match[str]) -> float:
         return 0.0
     if before[0] in ".!?;,":
         return -2.5 if before[0] == "," else -5.0
-    return -1.5 if word[0].casefold() in ("and", "then", "but") else -0.5
+    return -3.0 if word[0].casefold() in ("and", "then", "but") else -0.5
 
 
 def _spans(words: Sequence[re.Match[str]], logits: Vector) -> tuple[Span, ...]:

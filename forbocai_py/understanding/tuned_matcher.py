@@ -12,14 +12,21 @@ from ..protocol.messages import Candidate
 from ..protocol.vectors import Encodes, Vector
 from .examples import generalised
 from .matcher import Matcher, Ranking, Setting
-from .mentions import mentions
+from .mentions import mentions, respelt
 from .parts import Act, Part, Role, softmax, unit
 from .tagger import tagger_for, weights
 
-# The probabilities from which an action is taken. One with consequences must be `_SURE`, and is
-# asked about from `_DOUBTFUL`.
-_LIKELY, _DOUBTFUL, _SURE = 0.35, 0.3, 0.8
-_FELT, _DECLINED = 0.6, 0.8
+# An action with consequences is asked about from the first probability, and done from the second.
+_DOUBTFUL, _SURE = 0.35, 0.72
+# A feeling is stirred from this probability.
+_FELT = 0.6
+# Any other action is done from these log odds. A part that is further than `_CLOSE` from its
+# examples loses odds, as the encoder alone takes too many unrelated lines for requests.
+_LIKELY, _CLOSE = -0.7, 0.45
+# A part is no request if it declines this surely, or is this unlikely to be of a kind that asks.
+_DECLINED, _UNFIT = 0.8, 0.1
+# Where a part and an action lie this far on opposite sides, one buys and the other sells.
+_OPPOSED = 0.05
 # Where the encoder alone is this sure of no action, as in most talk, nothing more is worked out.
 PLAINLY_NONE = 0.998
 # The encoder was trained with these: the scale of its cosines, and how much the nearest counts.
@@ -57,6 +64,8 @@ class TunedMatcher(Matcher):
             unit(np.array([self._whole(text).vector for text in texts])).mean(0)
             for texts in (_BUYING, _SELLING)
         )
+        texts = (each.text for profile in self.profiles.values() for each in profile.texts)
+        self._vocabulary = set(words.words(" ".join(texts)))
         self._direction = unit(buying - selling)
         self._vectors = {
             kind: unit(np.array([each.vector for each in profile.texts]))
@@ -70,36 +79,66 @@ class TunedMatcher(Matcher):
         return self._tagger.parts(setting.line, setting.state.said)
 
     def _rank(self, part: Part, setting: Setting) -> Ranking:
-        chances = _shares(self._logits(part, setting.actions))
+        actions = setting.actions
+        chances = _shares(self._logits(part, actions))
+        place, asked = int(chances[1:].argmax()), False
         if chances[0] < PLAINLY_NONE:
             chances = probabilities(self.evidence(part, setting))
-        order = sorted(zip(chances[1:], setting.actions, strict=True), key=lambda pair: -pair[0])
-        best, spec = order[0]
-        weighty = self.is_weighty(spec)
-        # Torn between two actions, the part still asks for one of them.
-        asked = best >= (_DOUBTFUL if weighty else _LIKELY) or chances[0] < _LIKELY
-        declines = part.acts[Act.DECLINE] + part.acts[Act.WITHDRAWN]
-        # However like an action it is, a no is not a request for it unless an example is a no.
-        if all(each.act != Act.DECLINE for each in self.profiles[spec.type].examples):
-            asked &= declines < _DECLINED
-        # Likeness alone does not make a deed with consequences sure.
-        if weighty:
-            best = min(best, max(_DOUBTFUL, self.profiles[spec.type].fit(part, _ASKING)))
-        asked &= not self._contradicts(part, spec)
+            place = int(chances[1:].argmax())
+            if self.is_weighty(actions[place]):
+                # Torn between two actions, the part still asks for one of them.
+                asked = chances[1 + place] >= _DOUBTFUL or chances[0] < _DOUBTFUL
+            else:
+                place, asked = self._harmless(part, setting, chances)
+        spec, best = actions[place], float(chances[1 + place])
+        if weighty := self.is_weighty(spec):
+            # Likeness alone does not make a deed with consequences sure.
+            fit = self.profiles[spec.type].fit(part, _ASKING)
+            asked, best = asked and fit >= _UNFIT, min(best, fit)
         reason = _NOT_ASKED.get(part.act, "the part asks for something else")
-        candidates = [
+        if asked:
+            reason = self._objection(part, spec)
+        others = [
             Candidate(
-                type=each.type,
-                score=round(min(0.99, float(min(best, chance))), 4),
-                ruled_out=reason
-                if not asked
-                else ""
-                if each is spec
-                else f"{spec.type} is likelier",
+                type=each.type, score=_rounded(chance), ruled_out=reason or "another is likelier"
             )
-            for chance, each in order
+            for each, chance in zip(actions, chances[1:], strict=True)
+            if each is not spec
         ]
-        return Ranking(part, candidates, not weighty or bool(best >= self._sure))
+        first = Candidate(type=spec.type, score=_rounded(best), ruled_out=reason)
+        sure = best >= self._sure and not self._is_opposed(part, spec, setting)
+        return Ranking(part, [first, *others], sure or not weighty)
+
+    def _harmless(self, part: Part, setting: Setting, chances: Vector) -> tuple[int, bool]:
+        """Return the likeliest action without consequences, and whether the part asks for it."""
+        score, _, close, *_ = self._by_examples(part, setting)
+        if (mended := respelt(part.text, self._vocabulary)) != part.text:
+            places = [self.profiles[spec.type].index for spec in setting.actions]
+            close = np.maximum(close, self.likeness(mended).close[places])
+        weighty = np.array(list(map(self.is_weighty, setting.actions)))
+        place = int(np.where(weighty, -np.inf, np.log(chances[1:] + 1e-9) + 6 * score).argmax())
+        likeness = 20 * min(close[place] - _CLOSE, 0) + 5 * (min(score[place], 0.5) - 0.3)
+        # A yes, or a choice's name, needs no likeness. The more actions, the more chance matches.
+        names = mentions(part.text, all_choices([setting.actions[place]], setting.facts))
+        weight = (1 - max(part.yes, bool(names))) * math.log(1 + len(setting.actions), 16)
+        odds = math.log((1 - chances[0] + 1e-6) / (chances[0] + 1e-6))
+        return place, bool(odds + weight * likeness >= _LIKELY)
+
+    def _objection(self, part: Part, spec: ActionSpec) -> str:
+        """Say why `part` is no request for `spec`, however like it the words are."""
+        declining = any(each.act == Act.DECLINE for each in self.profiles[spec.type].examples)
+        if part.acts[Act.DECLINE] + part.acts[Act.WITHDRAWN] >= _DECLINED and not declining:
+            return _NOT_ASKED[part.act]
+        if self._contradicts(part, spec):
+            return "the part says the opposite of an example"
+        return ""
+
+    def _is_opposed(self, part: Part, spec: ActionSpec, setting: Setting) -> bool:
+        """Whether the part seems to sell what the action buys, or the other way round."""
+        named = mentions(part.text, all_choices([spec], setting.facts))
+        own, (theirs,) = self._sides(part, [spec])
+        priced = any(each.choices[0].price is not None for each in named)
+        return bool(priced and own * theirs < 0 and min(abs(own), abs(theirs)) > _OPPOSED)
 
     def evidence(self, part: Part, setting: Setting) -> Vector:
         """Return a row for each action, of all that bears on whether `part` asks for it."""
@@ -156,10 +195,13 @@ class TunedMatcher(Matcher):
             return text
         return text[: values[0].start] + words.spoken_name(name) + text[values[0].end :]
 
-    def _by_direction(self, part: Part, actions: Sequence[ActionSpec]) -> list[Vector]:
+    def _sides(self, part: Part, actions: Sequence[ActionSpec]) -> tuple[float, Vector]:
         """Place the part and each action between the player's buying and the player's selling."""
-        own = float(unit(part.vector) @ self._direction)
-        theirs = np.array([unit(self._vectors[s.type].mean(0)) @ self._direction for s in actions])
+        means = unit(np.array([self._vectors[spec.type].mean(0) for spec in actions]))
+        return float(unit(part.vector) @ self._direction), means @ self._direction
+
+    def _by_direction(self, part: Part, actions: Sequence[ActionSpec]) -> list[Vector]:
+        own, theirs = self._sides(part, actions)
         return [own * theirs, abs(own - theirs), abs(theirs)]
 
     @staticmethod
@@ -208,6 +250,10 @@ def probabilities(evidence: Vector) -> Vector:
     hidden = np.maximum(rows @ scorer["hidden.weight"].T + scorer["hidden.bias"], 0)
     logits = hidden @ scorer["output.weight"][0] + rows @ scorer["direct.weight"][0]
     return _shares(logits + scorer["output.bias"])
+
+
+def _rounded(chance: float) -> float:
+    return round(min(0.99, float(chance)), 4)
 
 
 def _shares(logits: Vector) -> Vector:

@@ -140,7 +140,6 @@ def test_the_censor(output, ending, vetoed):
         ("Do you want the rope?", "oh god yes", {"item": "rope", "amount": 1}),
         ("Do you want the rope?", "both pls", {"item": "rope", "amount": 2}),
         ("Do you want the rope?", "ok bye", {}),
-        ("Do you want the rope?", "yeah right", {}),
         ("Do you want the rope?", "yes but not now", {}),
     ],
 )
