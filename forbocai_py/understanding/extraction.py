@@ -156,6 +156,10 @@ class Extractor:
     ) -> None:
         referent = given.referent if given else Referent()
         needed = parameter.required and parameter.default is None
+        if resolver and not (referent.choices and referent.sure) and resolver.has_list:
+            # The tagger may mark only the "one" of "the second one", or none of it.
+            named = mentions(part.text, resolver.choices)
+            referent = referent if named else resolver.picked(part.text) or referent
         if resolver and not referent.choices:
             taken = [each for each in filling.values.values() if isinstance(each, str)]
             free = [choice for choice in resolver.choices if choice.id not in taken]

@@ -25,6 +25,7 @@ from .word_matcher import WordMatcher
 _YES = 0.6
 _BESIDE_ANOTHER = 0.55
 _AGAIN = frozenset({"more", "another", "again"})
+_ADDING = frozenset({"and", "then", "also", "too", "plus"})
 _NO_ANSWER = (Act.QUESTION, Act.DECLINE, Act.WITHDRAWN)
 # A crowd with the same examples shares one.
 _matchers: weakref.WeakValueDictionary[object, Matcher] = weakref.WeakValueDictionary()
@@ -125,6 +126,8 @@ class _Line:
             found = []
             if not _is_taken_back(part, [each.part for each in rankings[index + 1 : index + 2]]):
                 found = self._answer(ranking) or self._asked_for(ranking)
+            if found and part.runs_on and not _ADDING.intersection(words.words(part.text)):
+                self._replace(found[0])
             for each in found:
                 self._add(each)
             if part.act == Act.HAGGLE and not found and (_haggles(part) or part.marked(Role.PRICE)):
@@ -250,6 +253,15 @@ class _Line:
                 for done in state.done[: state.fresh]
             )
         )
+
+    def _replace(self, new: _Found) -> None:
+        """Take "Get the troll. I mean the wolf" as one request, of which the agent is unsure."""
+        old = self._found[-1] if self._found else None
+        if old and old is not self._answered and old.spec is new.spec:
+            given = new.filling.values.items()
+            if any(old.filling.values.get(name, value) != value for name, value in given):
+                new.filling.sure = False
+                self._found.pop()
 
     def _add(self, new: _Found) -> None:
         """Keep `new`, or join it to a request that it only says again: "Yes. I'll take two."."""

@@ -98,7 +98,7 @@ def _with_whole_lists(
 ) -> list[Span]:
     """Give each name of a list its own span, if the tagger has marked any of that list."""
     lists: list[list[Mention]] = []
-    for before, name in itertools.pairwise([None, *named]):
+    for before, name in zip([None, *named], named, strict=False):
         between = text[before.end : name.start] if before else ""
         for count in counts if before else []:
             between = between.replace(text[count.start : count.end], "#")

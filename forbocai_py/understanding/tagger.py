@@ -5,6 +5,7 @@ import itertools
 import re
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,14 +67,20 @@ class Tagger:
         self.parts = functools.lru_cache(maxsize=32)(self._parts)
         self.whole = functools.lru_cache(maxsize=4096)(self._whole)
 
-    def _parts(self, line: str, said: str) -> list[Part]:
+    def _parts(self, line: str, said: str, *, eager: bool = True) -> list[Part]:
         found = []
         for words, states, offsets, heard in self._read(line, said):
             firsts = states[offsets[:-1]]
             scores = head("start", firsts)[:, 0]
-            cuts = (
-                i for i in range(1, len(words)) if scores[i] > _cut_from(words[i - 1], words[i])
-            )
+            least = (_cut_from(*pair) if eager else 0.0 for pair in itertools.pairwise(words))
+            cuts = [i for i, score in enumerate(least, 1) if scores[i] > score]
+            if doubtful := [words[i].start() for i in cuts if scores[i] <= 0]:
+                # Read together, each side takes on the other's act. So they are read again apart.
+                ends = [words[0].start(), *doubtful, words[-1].end()]
+                for start, end in itertools.pairwise(ends):
+                    head_part, *rest = self._parts(line[start:end], said, eager=False)
+                    found += [replace(head_part, runs_on=start in doubtful), *rest]
+                continue
             starts = [0, *cuts, len(words)]
             roles = head("role", firsts)
             for first, last in itertools.pairwise(starts):
@@ -119,7 +126,7 @@ def _cut_from(before: re.Match[str], word: re.Match[str]) -> float:
     if not word[0][-1].isalnum():
         return 0.0
     if before[0] in ".!?;,":
-        return -2.5 if before[0] == "," else -5.0
+        return -3.0 if before[0] == "," else -5.0
     return -3.0 if word[0].casefold() in ("and", "then", "but") else -0.5
 
 

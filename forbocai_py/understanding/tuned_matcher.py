@@ -18,6 +18,7 @@ from .tagger import tagger_for, weights
 
 # An action with consequences is asked about from the first probability, and done from the second.
 _DOUBTFUL, _SURE = 0.35, 0.72
+_ANSWERED = 0.5
 # A feeling is stirred from this probability.
 _FELT = 0.6
 # Any other action is done from these log odds. A part that is further than `_CLOSE` from its
@@ -106,7 +107,9 @@ class TunedMatcher(Matcher):
             if each is not spec
         ]
         first = Candidate(type=spec.type, score=_rounded(best), ruled_out=reason)
-        sure = best >= self._sure and not self._is_opposed(part, spec, setting)
+        # It would be odd to ask back whether a question was meant.
+        least = _ANSWERED if self.profiles[spec.type].only_asks else self._sure
+        sure = best >= least and not self._is_opposed(part, spec, setting)
         return Ranking(part, [first, *others], sure or not weighty)
 
     def _harmless(self, part: Part, setting: Setting, chances: Vector) -> tuple[int, bool]:
@@ -159,7 +162,8 @@ class TunedMatcher(Matcher):
 
     def _logits(self, part: Part, actions: Sequence[ActionSpec]) -> Vector:
         nearest, mean = self._cosines(part, actions)
-        return SCALE * (NEAREST * nearest + (1 - NEAREST) * mean) - part.none
+        likeness = NEAREST * nearest + (1 - NEAREST) * mean
+        return np.asarray(SCALE * likeness - part.none, np.float32)
 
     def _by_encoder(self, part: Part, setting: Setting) -> list[Vector]:
         """Weigh the part itself, and how far the line's other parts ask for the same or not."""

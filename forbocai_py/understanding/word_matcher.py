@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..logic.parameters import all_choices
+from ..logic.parameters import all_choices, numbers
 from ..protocol import tongues, words
 from ..protocol.definitions import ActionSpec, Choice
 from ..protocol.messages import Candidate
 from ..protocol.vectors import Embeds
 from . import word_tagger
+from .classifier import Classifier
 from .examples import generalised
 from .matcher import Matcher, Ranking, Setting
 from .mentions import mentions
@@ -26,6 +27,13 @@ _CLAUSE_WEIGHT = 0.9
 # Two actions that score within this are too close to choose between.
 _CLOSE_CALL = 0.03
 _ASKING = {Act.REQUEST, Act.ACCEPT, Act.HAGGLE, Act.BROWSE}
+_SURE = 0.5
+_SMALL_TALK = (
+    *("Hello there", "Good morning", "How are you?", "Who are you?", "What is your name?"),
+    *("Tell me about yourself", "Do you remember me?", "What do you think of this place?"),
+    *("Nice weather today", "Thank you", "I'm sorry", "Goodbye"),
+    *("Hey, you", "Good evening, sir", "How is business?"),
+)
 _SHORT_WORD, _SHORT_ANSWER = 3, 4
 
 
@@ -37,6 +45,9 @@ class WordMatcher(Matcher):
     ) -> None:
         super().__init__(actions, embedder, locale)
         self._floor = (_MEANING_FLOOR if embedder else _LETTERS_FLOOR) + _CAUTION * cautious
+        # A designer's action for greetings or thanks takes the place of those here.
+        idle = [[t] for t in _SMALL_TALK if actions and self.likeness(t).close.max() < _SURE]
+        self._small_talk = Classifier(idle, embedder) if idle else None
 
     def rank(self, setting: Setting) -> list[Ranking]:
         """Only the best part counts, as remarks cannot be told from further requests."""
@@ -59,7 +70,10 @@ class WordMatcher(Matcher):
         likely = [each for each in found if not each.ruled_out]
         close = len(likely) > 1 and likely[0].score - likely[1].score < _CLOSE_CALL
         spec = next(spec for spec in setting.actions if spec.type == found[0].type)
-        return Ranking(part, found, not (close and self.is_weighty(spec)))
+        # Likeness alone is too little to act on a thing that the part does not name.
+        choices = all_choices([spec], setting.facts)
+        doubtful = close or (choices and not mentions(part.text, choices))
+        return Ranking(part, found, not (doubtful and self.is_weighty(spec)))
 
     def _weigh(self, part: Part, spec: ActionSpec, setting: Setting) -> Candidate:
         profile, general = self.profiles[spec.type], generalised(part, spec, setting.facts)
@@ -77,6 +91,10 @@ class WordMatcher(Matcher):
             reason = "the part says the opposite of an example"
         elif close < self._floor + _WEIGHTY * (self.is_weighty(spec) and not names):
             reason = "too unlike its examples"
+        elif self._small_talk and close < self._small_talk.compare(part.text).close.max() - 0.1:
+            reason = "closer to small talk"
+        elif part.act == Act.QUESTION and spec.parameters and not names and close < _SURE:
+            reason = "the question names none of its choices"
         elif names and close < _NAMING and known.isdisjoint(words.stems(general)):
             reason = "the part only mentions one of its choices"
         score += 0.2 * (names and not reason)
@@ -87,16 +105,15 @@ class WordMatcher(Matcher):
     def _offered(self, part: Part, setting: Setting) -> Candidate | None:
         """Return the action that the agent's last line offered, if `part` takes it up."""
         said, state = setting.state.said, setting.state
+        latest = set(*state.focus[:1])
         named = {
-            spec.type: [
-                choice
-                for each in mentions(said, all_choices([spec], setting.facts))
-                for choice in each.choices
-            ]
+            spec.type: [c for c in all_choices([spec], setting.facts) if c.id in latest]
             for spec in setting.actions
         }
-        offered = [choice for choices in named.values() for choice in choices]
-        if not ((part.yes > 0.5 and "?" in said) or self._picks(part, offered, setting)):
+        offered = list({c.id: c for choices in named.values() for c in choices}.values())
+        if not said or not (
+            (part.yes > 0.5 and "?" in said) or self._picks(part, offered, setting)
+        ):
             return None
         question = words.sentences(said)[-1]
         close = self.likeness(question).close
@@ -114,10 +131,14 @@ class WordMatcher(Matcher):
         if not offered or part.act in (Act.QUESTION, Act.DECLINE) or "?" in part.text:
             return False
         if found := mentions(part.text, offered):
+            if not mentions(setting.state.said, offered):
+                return False
             rest = words.content(part.text[: found[0].start] + " " + part.text[found[0].end :])
             # Another language's articles are short.
             rest = [w for w in rest if len(w) > _SHORT_WORD or not tongues.of(self.locale)]
             return not rest or self._whole(" ".join(rest)).yes > 0.5
         state = setting.state
         resolver = Resolver(offered, state.focus, set(), "", setting.facts, self.locale, None)
-        return len(words.content(part.text)) <= _SHORT_ANSWER and bool(resolver.picked(part.text))
+        counted = len(offered) == 1 and numbers(part.text)
+        short = len(words.content(part.text)) <= _SHORT_ANSWER
+        return short and bool(counted or resolver.picked(part.text))

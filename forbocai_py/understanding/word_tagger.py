@@ -45,6 +45,9 @@ def parts(line: str, locale: str) -> list[Part]:
         # A supposition reaches over its whole sentence, and a report to the end of it.
         if tongue and tongue.supposing.search(sentence.casefold()):
             acts = [Act.DECLINE] * len(acts)
+        # "What would happen, if we ..." asks to its end.
+        if acts[:1] == [Act.QUESTION] and sentence.endswith("?"):
+            acts = [Act.QUESTION] * len(acts)
         if Act.CHAT in acts:
             acts[acts.index(Act.CHAT) :] = [Act.CHAT] * (len(acts) - acts.index(Act.CHAT))
         for act, group in itertools.groupby(zip(acts, clauses, strict=True), lambda p: p[0]):

@@ -110,7 +110,7 @@ def _action_logits(model: Model, batch: list[Episode], meant: Tensor, none: Tens
     texts = list(itertools.chain(*actions))
     ends = list(itertools.accumulate(map(len, texts), initial=0))
     ranges = [(start + 1, end - 1) for start, end in itertools.pairwise(ends)]
-    groups = functional.normalize(_means(model(texts), ranges)).split(list(map(len, actions)))
+    groups = torch.split(functional.normalize(_means(model(texts), ranges)), [*map(len, actions)])
     unit = functional.normalize(meant)
     means = functional.normalize(torch.stack([rows.mean(0) for rows in groups]))
     nearest = torch.stack([(unit @ rows.T).amax(1) for rows in groups], 1)
