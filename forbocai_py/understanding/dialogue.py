@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal, Self
 
+from ..protocol import words
 from ..protocol.base import Model
 from ..protocol.definitions import Choice
 from ..protocol.messages import AgentAction
-from .mentions import named
+from .mentions import Match, mentions, named
 
 _MOST_GROUPS, _MOST_IN_GROUP, _MOST_DONE = 6, 12, 8
-_SAID_CHARS = 600
+_SAID_CHARS, _TOLD_WORDS, _RARE_LETTERS = 600, 48, 6
 
 
 class Request(Model):
@@ -29,6 +30,7 @@ class Request(Model):
 class DialogueState(Model):
     """`focus` has the ids of the choices that each recent line named, latest line first.
 
+    `told` has the stems of what the agent has said of each, as a player may call it by those.
     The agent is `awaiting` an answer about the first of the `pending` requests. `done` has the
     latest actions first, and the first `fresh` of them came of the speaker's last line. `time` is
     the game time of the last change.
@@ -36,6 +38,7 @@ class DialogueState(Model):
 
     said: str = ""
     focus: list[list[str]] = []
+    told: dict[str, list[str]] = {}
     awaiting: Literal["", "yes", "parameter"] = ""
     pending: list[Request] = []
     done: list[AgentAction] = []
@@ -53,11 +56,38 @@ class DialogueState(Model):
     def after_hearing(self, line: str, choices: Sequence[Choice]) -> Self:
         """Return the state after the speaker's `line`, which closes what was open."""
         closed = {"said": "", "awaiting": "", "pending": [], "fresh": 0}
-        return self.model_copy(update=closed).focused(named(line, choices))
+        return self.model_copy(update=closed)._after(line, choices)
 
     def after_saying(self, line: str, choices: Sequence[Choice]) -> Self:
         """Return the state after the agent's `line`."""
-        return self.model_copy(update={"said": line[-_SAID_CHARS:]}).focused(named(line, choices))
+        said, told, topic = line[-_SAID_CHARS:], dict(self.told), next(iter(self.focus), [])
+        for clause in words.clauses(said):
+            if len(topic := named(clause, choices) or topic) == 1:
+                stems = [*sorted(words.stems(clause)), *told.get(topic[0], [])]
+                told[topic[0]] = list(dict.fromkeys(stems))[:_TOLD_WORDS]
+        state = self._after(line, choices)
+        told = {key: told[key] for group in state.focus for key in group if key in told}
+        return state.model_copy(update={"said": said, "told": told})
+
+    def _after(self, line: str, choices: Sequence[Choice]) -> Self:
+        ids = named(line, choices)
+        if not ids and not self.focus:
+            # "The stagecoach" may be the Stagecoach Escort, if nothing else has been named.
+            found = mentions(line, choices, Match.WORD)
+            ids = [c.id for m in found if m.end - m.start >= _RARE_LETTERS for c in m.choices]
+        # "These seeds" are still the ones in focus, though all the wares are seeds.
+        elif len(ids) > 1 and all(len(each.choices) > 1 for each in mentions(line, choices)):
+            ids = [] if self.focus and set(self.focus[0]) < set(ids) else ids
+        return self.focused(ids)
+
+    def with_said(self, choices: Sequence[Choice]) -> Self:
+        """Return the state with what the agent last named in focus.
+
+        The context of the agent's line may have lacked the `choices` that the answer's has.
+        """
+        ids = named(self.said, choices)
+        missed = ids and not any(each in group for group in self.focus[:1] for each in ids)
+        return self.after_saying(self.said, choices) if missed else self
 
     def after_doing(self, action: AgentAction) -> Self:
         """Return the state after the agent has done `action`."""

@@ -12,6 +12,7 @@ from ..protocol import words
 from ..protocol.definitions import ActionSpec, Choice, Parameter
 from ..protocol.vectors import Embeds
 from . import word_tagger
+from .dialogue import DialogueState
 from .mentions import Match, mentions
 from .parts import Part, Role, Span
 from .references import Referent, Resolver
@@ -22,7 +23,7 @@ Pick = Callable[[str, str, Sequence[str]], str | None]
 _ALL = {"all", "every", "everything", "rest", "whole", "entire", "lot"}
 _VAGUE_COUNTS = {"few": 3, "several": 3, "handful": 5}
 _EACH = re.compile(r"\W*(?:\w+ )?(?:each|apiece|a piece|per)\b", re.IGNORECASE)
-_AND = re.compile(r"\b(?:and|plus|then|also)\b|[&+]|^, (?:an? |\d+ )?$", re.IGNORECASE)
+_AND = re.compile(r"\b(?:and|plus|then|also)\b|[&+]|^, (?:an? )?$|^,? \d+ $", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(?:the|an?|my|your|some|that|this) (?=\S)", re.IGNORECASE)
 
 
@@ -45,12 +46,11 @@ class _Value(NamedTuple):
 
 @dataclass(frozen=True)
 class Extractor:
-    """Fills the parameters of `spec`. `focus` and `said` are as in `DialogueState`."""
+    """Fills the parameters of `spec`."""
 
     spec: ActionSpec
     facts: Facts
-    focus: Sequence[Sequence[str]] = ()
-    said: str = ""
+    state: DialogueState = field(default_factory=DialogueState)
     locale: str = "en"
     embedder: Embeds | None = None
     pick: Pick = lambda _line, _question, _answers: None
@@ -96,7 +96,7 @@ class Extractor:
         generic = words.stems(" ".join([*names, spec.description, parameter.description]))
         generic |= words.stems(" ".join(each for each in spec.examples if "{" in each))
         facts = self.facts.aside()
-        return Resolver(choices, self.focus, generic, self.said, facts, self.locale, self.embedder)
+        return Resolver(choices, self.state, generic, facts, self.locale, self.embedder)
 
     def _values(
         self,
@@ -105,7 +105,7 @@ class Extractor:
         texts: list[Parameter],
         resolvers: dict[str, Resolver | None],
     ) -> list[_Value]:
-        """Give each marked value to a parameter: names first, and then the rest."""
+        """Give each marked value to a parameter: names first, then pronouns, and then the rest."""
         marked = [span for span in spans if span.role == Role.VALUE]
         found: list[_Value] = []
 
@@ -117,7 +117,10 @@ class Extractor:
                 and mentions(text[span.start : span.end], resolver.choices)
             ]
 
-        for span in sorted(marked, key=lambda span: not owners(span)):
+        def rank(span: Span) -> tuple[bool, bool]:
+            return not owners(span), text[span.start : span.end].casefold() not in ("it", "them")
+
+        for span in sorted(marked, key=rank):
             free = [each for each in texts if all(v.parameter is not each for v in found)]
             fitting = owners(span)
             fitting = [each for each in fitting if each in free] or fitting or free
@@ -198,7 +201,7 @@ class Extractor:
         if words.content(said) or words.words(said) in (["me"], ["us"], ["here"]):
             return said.casefold()
         filling.sure = False
-        return next((group[0] for group in self.focus if len(group) == 1), None)
+        return next((group[0] for group in self.state.focus if len(group) == 1), None)
 
     def _numbers(
         self,

@@ -76,6 +76,7 @@ class Reader:
         """Return what `line` asks for, among those of the Reader's actions that are in sight."""
         if not actions:
             return Reading([], [], [])
+        state = state.with_said(parameters.all_choices(actions, facts))
         setting = Setting(tongues.with_digits(line, self._matcher.locale), actions, facts, state)
         rankings = self._matcher.rank(setting)
         requests, parts = _Line(self._matcher, setting, pick).requests(rankings)
@@ -154,8 +155,7 @@ class _Line:
         return requests, shown
 
     def _fill(self, part: Part, spec: ActionSpec, *, answering: bool = False) -> list[Filling]:
-        matcher, state = self._matcher, self._state
-        known = (state.focus, state.said, matcher.locale, matcher.embedder, self._pick)
+        known = (self._state, self._matcher.locale, self._matcher.embedder, self._pick)
         return Extractor(spec, self._setting.facts, *known).fill(part, answering=answering)
 
     def _answer(self, ranking: Ranking) -> list[_Found]:

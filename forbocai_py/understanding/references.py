@@ -11,6 +11,7 @@ from ..logic.parameters import numbers
 from ..protocol import tongues, words
 from ..protocol.definitions import Choice
 from ..protocol.vectors import Embeds
+from .dialogue import DialogueState
 from .mentions import Match, mentions
 
 _ORDINALS = ("first|1st|former", "second|2nd", "third|3rd", "fourth|4th", "fifth|5th")
@@ -22,6 +23,11 @@ _EVERY = {"both", "all", "each", "everything", "everyone"}
 _INDEFINITE = {"a", "an", "any", "something", "anything", "someone", "somebody", "somewhere"}
 _DEMONSTRATIVE = {"this", "that", "these", "those"}
 _PRONOUNS = words.stems("ones another more same thing stuff lot rest em dat most least pair")
+# "A bag" or "one more dose" is of whatever is being spoken of, unless a choice has that name.
+_MEASURES = words.stems(
+    "bag sack pack packet box tin can jar bottle flask vial cup mug glass bowl plate roll bundle "
+    "batch set piece slice dose portion serving copy unit stack crate"
+)
 POINTING = words.stems(
     " ".join([*_LAST, *_OTHER, *_CHEAP, *_DEAR, *_NEAR, *_FAR, *_EVERY, *_INDEFINITE])
 ) | {*"|".join(_ORDINALS).split("|"), *_PRONOUNS, *_HOSTILE}
@@ -47,14 +53,12 @@ class Referent(NamedTuple):
 class Resolver:
     """Resolves words to one parameter's `choices`.
 
-    `focus` is as in `DialogueState`. `generic` has the stems that say only what kind of thing is
-    meant, such as the "quest" of "that quest", and `said` is the agent's last line.
+    `generic` has the stems that say only what kind of thing is meant, as "that quest" does.
     """
 
     choices: Sequence[Choice]
-    focus: Sequence[Sequence[str]]
+    state: DialogueState
     generic: Set[str]
-    said: str
     facts: Facts
     locale: str
     embedder: Embeds | None
@@ -62,7 +66,7 @@ class Resolver:
     @property
     def has_list(self) -> bool:
         """Whether several of the choices were the last things named."""
-        return sum(choice.id in group for group in self.focus[:1] for choice in self.choices) > 1
+        return sum(choice.id in group for group in self.state.focus[:1] for choice in self.choices) > 1
 
     def resolve(self, text: str) -> Referent:
         """Return what `text` names or points to."""
@@ -81,7 +85,7 @@ class Resolver:
             return self.in_focus(best.choices, guess=False)
         if best:
             # A "mana potion" may not be the only potion that there is.
-            recent = any(best.choices[0].id in group for group in self.focus[:_RECENT])
+            recent = any(best.choices[0].id in group for group in self.state.focus[:_RECENT])
             if best.match == Match.HEAD or recent or not words.stems(text[best.end :]) & left:
                 return Referent(best.choices, not left or (recent and not spoken & _INDEFINITE))
         if not left:
@@ -122,15 +126,15 @@ class Resolver:
         groups = self._groups(among)
         if not groups:
             return Referent()
-        recent = any(groups[0][0].id in group for group in self.focus[:_RECENT])
+        recent = any(groups[0][0].id in group for group in self.state.focus[:_RECENT])
         if len(groups[0]) == 1:
             return Referent(groups[0], recent)
         hostile = [choice for choice in groups[0] if _field(choice, "hostile")]
         if len(hostile) == 1 and self.generic & _HOSTILE:
             return Referent(hostile, recent)
         # Asked about one thing, the agent may compare it with others.
-        if groups[1:2] == [groups[0][:1]]:
-            return Referent(groups[1], recent)
+        if groups[1:] and len(groups[1]) == 1 and groups[1][0] in groups[0]:
+            return Referent(groups[1], recent and groups[1][0] is groups[0][0])
         return Referent(groups[0][:1] if guess else (), sure=False)
 
     def _described(self, text: str, left: set[str], spoken: set[str]) -> Referent:
@@ -140,17 +144,42 @@ class Resolver:
             return Referent(fitting)
         if fitting:
             return self.in_focus(fitting, guess=False)
-        focused = self.in_focus(self.choices)
+        focused, told = self.in_focus(self.choices), self.state.told
+        if focused.choices and left <= _MEASURES:
+            echoed = left.issubset(told.get(focused.choices[0].id, ()))
+            return focused._replace(sure=focused.sure and (echoed or not spoken & _INDEFINITE))
+        # A "longbow" is a bow.
+        if kinds := [choice for choice in self.choices if _is_compound(choice, left)]:
+            found = self.in_focus(kinds, guess=False)
+            return found if found.choices or len(kinds) > 1 else Referent(kinds, sure=False)
         likeness = self._likeness(text, focused.choices)
-        best = max(likeness, key=lambda pair: pair[0], default=None)
-        if best and best[0] >= _ALIKE and best[1] not in focused.choices:
-            return Referent([best[1]], sure=False)
-        akin = any(value >= _SAME_KIND and choice in focused.choices for value, choice in likeness)
+        value, best = max(likeness, key=lambda pair: pair[0], default=(0, None))
+        # "A horse" is a new thing, where "the horse" is one that has been spoken of.
+        if spoken & _INDEFINITE and "one" not in spoken:
+            return Referent([best], False) if best and value >= _ALIKE else Referent(unknown=True)
         pointed = bool(spoken & _DEMONSTRATIVE)
-        echoed = left <= words.stems(self.said)
-        if focused.choices and (pointed or akin or echoed or "one" in spoken):
-            return focused._replace(sure=focused.sure and (pointed or echoed))
+        if known := self._spoken_of(left):
+            if focused.choices and (pointed or focused.choices[0] in known):
+                return focused._replace(sure=focused.sure and (pointed or len(known) == 1))
+            return Referent(known[:1], sure=False)
+        if best and value >= _ALIKE and best not in focused.choices:
+            return Referent([best], sure=False)
+        akin = [choice for value, choice in likeness if value >= _SAME_KIND]
+        if focused.choices and (pointed or focused.choices[0] in akin or "one" in spoken):
+            return focused._replace(sure=focused.sure and pointed)
+        if best in akin and any(best in group for group in self._groups(self.choices)):
+            return Referent([best], sure=False)
         return Referent(unknown="one" not in spoken)
+
+    def _spoken_of(self, left: set[str]) -> list[Choice]:
+        """Return the choices of which the agent has said the most of these words, latest first."""
+        shared = {
+            choice.id: (len(left.intersection(self.state.told.get(choice.id, ()))), choice)
+            for group in self._groups(self.choices)
+            for choice in group
+        }
+        most = max((count for count, _ in shared.values()), default=0)
+        return [choice for count, choice in shared.values() if count == most >= len(left) / 2]
 
     def _likeness(self, text: str, focused: Sequence[Choice]) -> list[tuple[float, Choice]]:
         if (embedder := self.embedder) is None:
@@ -161,7 +190,7 @@ class Resolver:
 
     def _groups(self, among: Sequence[Choice]) -> list[list[Choice]]:
         known = {choice.id: choice for choice in among}
-        groups = ([known[each] for each in group if each in known] for group in self.focus)
+        groups = ([known[each] for each in group if each in known] for group in self.state.focus)
         return list(filter(None, groups))
 
     def _place(self, text: str) -> int | None:
@@ -186,6 +215,11 @@ def _described_by(choice: Choice) -> set[str]:
     """Return the stems of the game's own fields, such as a `type` of "sword"."""
     texts = (value for value in (choice.model_extra or {}).values() if isinstance(value, str))
     return words.stems(" ".join(texts))
+
+
+def _is_compound(choice: Choice, said: set[str]) -> bool:
+    head = "".join(map(words.stem, words.words(choice.label)[-1:]))
+    return any(head.endswith(word) and min(len(word), len(head) - len(word)) > 2 for word in said)
 
 
 def _point(position: object) -> list[float] | None:

@@ -38,8 +38,9 @@ def spans_for(part: Part, spec: ActionSpec, choices: Sequence[Choice], locale: s
             s._replace(role=Role.PRICE) if _PRICED.search(text[: s.start]) else s for s in counts
         )
         return sorted([*values, *priced], key=lambda span: span.start)
-    values = _with_whole_lists(text, part.marked(Role.VALUE), named, counts)
-    marked = [s for s in part.spans if s.role != Role.VALUE and not any(_meet(s, n) for n in named)]
+    spans = [each for span in part.spans if (each := _mended(text, span, counts))]
+    values = _with_whole_lists(text, [s for s in spans if s.role == Role.VALUE], named, counts)
+    marked = [s for s in spans if s.role != Role.VALUE and not any(_meet(s, n) for n in named)]
     found = [*values, *(_as_price(text, span, values) for span in marked)]
     if not values and part.acts[Act.HAGGLE] < SURELY_HAGGLES and _takes_amount(spec):
         # After a price, the ten of "I'll take ten" is more often an amount.
@@ -67,6 +68,18 @@ def spans_for(part: Part, spec: ActionSpec, choices: Sequence[Choice], locale: s
         if beside and not corrected and not any(_meet(beside[0], span) for span in marked):
             found.append(beside[0])
     return sorted(found, key=lambda span: span.start)
+
+
+def _mended(text: str, span: Span, counts: Sequence[Span]) -> Span | None:
+    """Give a value its "a" or "an". An article alone is no value, and "all five" is a count."""
+    if span.role != Role.VALUE:
+        return span
+    if text[span.start : span.end].casefold() in ("a", "an", "the", "my", "your"):
+        return None
+    if span._replace(role=Role.COUNT) in counts and re.search(r"(?i)\ball $", text[: span.start]):
+        return span._replace(role=Role.COUNT)
+    article = re.search(r"(?i)\ban? $", text[: span.start])
+    return span._replace(start=article.start()) if article else span
 
 
 def _takes_amount(spec: ActionSpec) -> bool:

@@ -111,9 +111,8 @@ class WordMatcher(Matcher):
             for spec in setting.actions
         }
         offered = list({c.id: c for choices in named.values() for c in choices}.values())
-        if not said or not (
-            (part.yes > 0.5 and "?" in said) or self._picks(part, offered, setting)
-        ):
+        agrees = part.yes > 0.5 and "?" in said
+        if not said or not (agrees or self._picks(part, offered, setting)):
             return None
         question = words.sentences(said)[-1]
         close = self.likeness(question).close
@@ -137,8 +136,7 @@ class WordMatcher(Matcher):
             # Another language's articles are short.
             rest = [w for w in rest if len(w) > _SHORT_WORD or not tongues.of(self.locale)]
             return not rest or self._whole(" ".join(rest)).yes > 0.5
-        state = setting.state
-        resolver = Resolver(offered, state.focus, set(), "", setting.facts, self.locale, None)
+        resolver = Resolver(offered, setting.state, set(), setting.facts, self.locale, None)
         counted = len(offered) == 1 and numbers(part.text)
         short = len(words.content(part.text)) <= _SHORT_ANSWER
         return short and bool(counted or resolver.picked(part.text))

@@ -4,7 +4,7 @@ import pytest
 
 from forbocai_py.logic.facts import Facts
 from forbocai_py.protocol.definitions import Choice
-from forbocai_py.understanding import named
+from forbocai_py.understanding import DialogueState, named
 from forbocai_py.understanding.references import Resolver
 
 WARES = [
@@ -51,7 +51,7 @@ def test_a_line_names_a_choice(line, expected):
 def resolve(text, *focus):
     facts = Facts({}, {"position": [0, 0]})
     groups = [group.split() for group in focus]
-    return Resolver(THINGS, groups, {"item"}, "", facts, "en", None).resolve(text)
+    return Resolver(THINGS, DialogueState(focus=groups), {"item"}, facts, "en", None).resolve(text)
 
 
 @pytest.mark.parametrize(

@@ -75,8 +75,12 @@ def _loss(logits: Tensor, labels: Tensor) -> Tensor:
 def _predict(model: Model, batch: list[Episode]) -> dict[str, tuple[Tensor, Tensor]]:
     """Return the logits and the labels of each task."""
     lines = [line for episode in batch for line in episode.lines]
-    rows = model([line.tokens for line in lines])
+    texts = [text for episode in batch for action in episode.actions for text in action]
+    rows = model([*(line.tokens for line in lines), *texts])
     origins = list(itertools.accumulate((len(line.tokens) for line in lines), initial=0))
+    ends = itertools.accumulate(map(len, texts), initial=0)
+    inner = [(start + 1, end - 1) for start, end in itertools.pairwise(ends)]
+    rows, examples = rows[: origins[-1]], _means(rows[origins[-1] :], inner)
     placed = list(zip(origins, lines, strict=False))
     firsts = rows[[origin + first for origin, line in placed for first in line.firsts]]
     parts = _means(rows, [(at + a, at + b) for at, line in placed for a, b in line.ranges])
@@ -93,13 +97,15 @@ def _predict(model: Model, batch: list[Episode]) -> dict[str, tuple[Tensor, Tens
         "role": (model.heads["role"](firsts), labels("roles")),
         "act": (model.heads["act"](parts), labels("acts")),
         "action": (
-            _action_logits(model, batch, meant, model.heads["none"](parts)),
+            _action_logits(batch, examples, meant, model.heads["none"](parts), model.training),
             labels("actions"),
         ),
     }
 
 
-def _action_logits(model: Model, batch: list[Episode], meant: Tensor, none: Tensor) -> Tensor:
+def _action_logits(
+    batch: list[Episode], examples: Tensor, meant: Tensor, none: Tensor, training: bool
+) -> Tensor:
     """Return a row for each part: no action, each action of its own game, and then other games'.
 
     Those are further wrong answers for a part with an action, unless they are much like it.
@@ -107,10 +113,7 @@ def _action_logits(model: Model, batch: list[Episode], meant: Tensor, none: Tens
     actions = [action for episode in batch for action in episode.actions]
     if not actions:
         return none
-    texts = list(itertools.chain(*actions))
-    ends = list(itertools.accumulate(map(len, texts), initial=0))
-    ranges = [(start + 1, end - 1) for start, end in itertools.pairwise(ends)]
-    groups = torch.split(functional.normalize(_means(model(texts), ranges)), [*map(len, actions)])
+    groups = torch.split(functional.normalize(examples), [*map(len, actions)])
     unit = functional.normalize(meant)
     means = functional.normalize(torch.stack([rows.mean(0) for rows in groups]))
     nearest = torch.stack([(unit @ rows.T).amax(1) for rows in groups], 1)
@@ -120,7 +123,7 @@ def _action_logits(model: Model, batch: list[Episode], meant: Tensor, none: Tens
         labels = torch.tensor([label for line in episode.lines for label in line.actions])
         own = torch.arange(len(actions)) < len(episode.actions)
         barred = alike[(first + labels - 1).clamp(min=0)] | (labels == 0)[:, None]
-        barred = (barred | (not model.training)).roll(-first, 1) & ~own
+        barred = (barred | (not training)).roll(-first, 1) & ~own
         logits.append(scores[row : row + len(labels)].roll(-first, 1).masked_fill(barred, -30))
         row, first = row + len(labels), first + len(episode.actions)
     return torch.cat([none, torch.cat(logits)], 1)

@@ -18,6 +18,8 @@ from forbocai_py.understanding.parts import Act, Role
 BASE = catalogue.ENTRIES[catalogue.DEFAULT_EMBEDDING_MODEL]
 _LAYERS, _HEADS, _SIZE, _RANK = 6, 12, 384, 32
 _DROPOUT = 0.1
+# Widths are multiples of this, so that the kernels made for one shape are used again.
+_STEP = 16
 # The adapted matrices: each one's name in the base model and in GGUF.
 _MATRICES = {
     "attention.self.query": "attn_q",
@@ -30,13 +32,15 @@ _MATRICES = {
 
 
 class Model(nn.Module):
-    """Sequences are packed without padding, which makes training on a CPU about twice as fast."""
+    """Its products are in bfloat16 on a CPU that has instructions for that."""
 
     def __init__(self) -> None:
         super().__init__()
         self._base = load_file(
             hf_hub_download(BASE.repo, "model.safetensors", revision=BASE.revision)
         )
+        self._type = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        self._narrow = {name: value.to(self._type) for name, value in self._base.items()}
         self.adapter = nn.ParameterDict()
         for layer, (name, short) in itertools.product(range(_LAYERS), _MATRICES.items()):
             rows, columns = self._base[f"encoder.layer.{layer}.{name}.weight"].shape
@@ -48,39 +52,35 @@ class Model(nn.Module):
 
     def forward(self, sequences: Sequence[Sequence[int]]) -> Tensor:
         """Return a row for each token, one sequence after another."""
-        tokens = torch.tensor(list(itertools.chain(*sequences)))
-        places = torch.cat([torch.arange(len(each)) for each in sequences])
-        lengths = torch.tensor(list(map(len, sequences)))
-        mask = torch.arange(int(lengths.max())) < lengths[:, None]
-        real = mask.flatten().nonzero()[:, 0]
-        rows = self._base["embeddings.word_embeddings.weight"][tokens]
-        rows = rows + self._base["embeddings.position_embeddings.weight"][places]
+        tokens, places, owners, order = _packed(sequences)
+        mask = torch.where(owners[:, :, None] == owners[:, None, :], 0, -1e4)[:, None].to(self._type)
+        rows = self._base["embeddings.word_embeddings.weight"][tokens.flatten()]
+        rows = rows + self._base["embeddings.position_embeddings.weight"][places.flatten()]
         rows = rows + self._base["embeddings.token_type_embeddings.weight"][0]
         rows = self._dropped(self._normed(rows, "embeddings"))
         for layer in range(_LAYERS):
-            split = [
-                rows.new_zeros(mask.numel(), _SIZE)
-                .index_copy(0, real, self._linear(rows, layer, f"attention.self.{name}"))
-                .view(*mask.shape, _HEADS, -1)
+            narrow = rows.to(self._type)
+            query, key, value = (
+                self._linear(narrow, layer, f"attention.self.{name}")
+                .view(*tokens.shape, _HEADS, -1)
                 .transpose(1, 2)
                 for name in ("query", "key", "value")
-            ]
-            attended = functional.scaled_dot_product_attention(
-                split[0], split[1], split[2], attn_mask=mask[:, None, None]
             )
-            mixed = attended.transpose(1, 2).reshape(-1, _SIZE).index_select(0, real)
+            # On a CPU, torch's own attention takes several times as long to differentiate.
+            attended = ((query * (_HEADS / _SIZE) ** 0.5) @ key.mT + mask).softmax(-1) @ value
+            mixed = attended.transpose(1, 2).reshape(-1, _SIZE)
             rows = rows + self._linear(mixed, layer, "attention.output.dense")
             rows = self._normed(rows, f"encoder.layer.{layer}.attention.output")
-            wide = functional.gelu(self._linear(rows, layer, "intermediate.dense"))
+            wide = functional.gelu(self._linear(rows.to(self._type), layer, "intermediate.dense"))
             rows = rows + self._dropped(self._linear(wide, layer, "output.dense"))
             rows = self._normed(rows, f"encoder.layer.{layer}.output")
-        return rows
+        return rows[order]
 
     def _linear(self, rows: Tensor, layer: int, name: str) -> Tensor:
         base, own = f"encoder.layer.{layer}.{name}", f"{layer}_{_MATRICES[name]}"
-        plain = functional.linear(rows, self._base[f"{base}.weight"], self._base[f"{base}.bias"])
-        narrow = functional.linear(rows, self.adapter[f"{own}_a"])
-        return plain.addmm_(narrow, self.adapter[f"{own}_b"].T)
+        down, up = (self.adapter[f"{own}_{half}"].to(self._type) for half in "ab")
+        weight, bias = (self._narrow[f"{base}.{each}"] for each in ("weight", "bias"))
+        return functional.linear(rows, weight, bias).addmm_(rows @ down.T, up.T)
 
     def _normed(self, rows: Tensor, name: str) -> Tensor:
         weight, bias = (self._base[f"{name}.LayerNorm.{each}"] for each in ("weight", "bias"))
@@ -105,3 +105,29 @@ class Model(nn.Module):
         writer.close()
         heads = {name: value.numpy() for name, value in self.heads.state_dict().items()}
         np.savez(folder / "reader-heads.npz", **heads)
+
+
+def _packed(sequences: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Fit the sequences into rows of one width, as padding each would double the work.
+
+    Return each cell's token, its place in its sequence and that sequence's number, and then the
+    cells in the order of the sequences.
+    """
+    width = -(-max(map(len, sequences)) // _STEP) * _STEP
+    used: list[int] = []
+    starts = [0] * len(sequences)
+    for number in sorted(range(len(sequences)), key=lambda n: -len(sequences[n])):
+        size = len(sequences[number])
+        row = next((i for i, taken in enumerate(used) if taken + size <= width), len(used))
+        used += [0] * (row == len(used))
+        starts[number] = row * width + used[row]
+        used[row] += size
+    cells = [
+        (token, place, number + 1, starts[number] + place)
+        for number, sequence in enumerate(sequences)
+        for place, token in enumerate(sequence)
+    ]
+    *values, order = torch.tensor(cells).T
+    empty = torch.zeros(len(used) * width, dtype=torch.long)
+    tokens, places, owners = (empty.index_copy(0, order, each).view(-1, width) for each in values)
+    return tokens, places, owners, order
