@@ -61,7 +61,7 @@ def _episode(
     game: Game, turns: list[Turn], names: list[str], tokens: Tokens, chance: random.Random | None
 ) -> Episode:
     specs = specs_of(game)
-    if chance and len(specs) > 2 and chance.random() < 0.25:
+    if chance and len(specs) > 2 and chance.random() < 0.15:
         specs.remove(chance.choice(specs))
     actions = []
     for titles, examples in texts_of(specs):
@@ -73,6 +73,7 @@ def _episode(
         actions.append([framed(each, "", tokens) for each in worded if each])
     if chance:
         turns = [_joined(turn, game, chance) if chance.random() < 0.1 else turn for turn in turns]
+        turns = [_padded(turn, game, chance) if chance.random() < 0.1 else turn for turn in turns]
     return Episode([_line(turn, specs, names, tokens, chance) for turn in turns], actions)
 
 
@@ -93,6 +94,15 @@ def _joined(turn: Turn, game: Game, chance: random.Random) -> Turn:
     return Turn(
         turn.said, [*turn.parts[:-1], first, replace(other, pieces=[(link, ""), *other.pieces])]
     )
+
+
+def _padded(turn: Turn, game: Game, chance: random.Random) -> Turn:
+    """Add a remark from another line, before or after one that asks for something."""
+    remarks = [p for each in game.turns for p in each.parts if p.label == "C" and not p.action]
+    if not remarks or not any(part.action for part in turn.parts):
+        return turn
+    remark = chance.choice(remarks)
+    return Turn(turn.said, chance.choice([[remark, *turn.parts], [*turn.parts, remark]]))
 
 
 def _line(
@@ -124,6 +134,8 @@ def _line(
             # A question mark may be all that makes a question of it.
             marks = ".!," if len(labelled) < 6 else ".!,?"
             labelled = [each for each in labelled if each[0] not in marks] or labelled
+        elif part is not turn.parts[-1] and labelled[-1][0] == "." and happens(0.15):
+            labelled[-1] = (",", labelled[-1][1])
         if bare:
             labelled = _without_apostrophes(labelled)
         begins = at

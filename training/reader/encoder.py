@@ -20,8 +20,8 @@ from forbocai_py.cortex.native import NativeModel
 from forbocai_py.understanding.tagger import Tokens, last_said
 from forbocai_py.understanding.tuned_matcher import NEAREST, SCALE
 
-_RATE, _HEAD_RATE, _WARM_UP = 2e-3, 3e-3, 0.05
-_WEIGHTS = {"start": 3.0, "role": 1.0, "act": 1.0, "action": 1.0}
+_RATE, _HEAD_RATE, _WARM_UP = 1.6e-3, 3e-3, 0.03
+_WEIGHTS = {"start": 3.0, "role": 1.0, "act": 1.0, "action": 1.5}
 _ALIKE = 0.6
 _CHECKPOINT_STEPS = 100
 

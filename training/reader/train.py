@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--taskmaster", type=Path, required=True, help="its checkout")
     parser.add_argument("--polyai", type=Path, required=True, help="its checkout")
     parser.add_argument("--checkpoint", type=Path, default=Path("build/reader.pt"))
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--share", type=float, default=1.0, help="of the games, for a curve")
     parser.add_argument("--stages", nargs="+", choices=_STAGES, default=_STAGES)
