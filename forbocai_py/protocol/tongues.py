@@ -34,7 +34,8 @@ _TONGUES = {
     "de": _tongue(
         r"nicht|nie|niemals|kein\w{0,2}|^nein$|^nee$|genug|habe? (?:ich )?schon",
         r"was wäre|angenommen|stell dir vor|wenn ich",
-        r"we[rmn]|wessen|wo(?:her|hin|zu|mit)?|wann|warum|wieso|weshalb|wie|was|welche\w?",
+        r"(?:(?:von|mit|bei|für|zu|an|aus|in|seit|bis) )?"
+        r"(?:we[rmn]|wessen|wo(?:her|hin|zu|mit)?|wann|warum|wieso|weshalb|wie|was|welche\w?)",
         r"gestern|früher|damals|letzte[nms]? (?:jahr|woche|nacht|monat)|^danke für|(?:hat|habe"
         r"|haben|hatte)\b.* \w*ge\w+(?:t|en)(?=\W*$)",
         r"ja|jawohl|gerne?|klar|bitte|einverstanden|natürlich|gut|danke",
@@ -44,7 +45,7 @@ _TONGUES = {
     "es": _tongue(
         r"no|nunca|jamás",
         r"y si|qué pasaría|supongamos|imagina",
-        r"quién|dónde|cuándo|por qué|cómo|qué|cuál|cuánt\w+",
+        r"(?:(?:a|de|con|en|por|para) )?(?:quién|dónde|cuándo|cómo|qué|cuál|cuánt\w+)",
         r"ayer|dijo|dicen",
         r"sí|si|vale|claro|por favor|de acuerdo|bueno|gracias",
         "dos tres cuatro cinco seis siete ocho nueve diez",
@@ -53,7 +54,7 @@ _TONGUES = {
     "fr": _tongue(
         r"pas|jamais|ne",
         r"et si|supposons|imagine|imaginez",
-        r"qui|où|quand|pourquoi|comment|que|quel\w*|combien",
+        r"(?:(?:à|de|avec|pour|depuis) )?(?:qui|où|quand|pourquoi|comment|que|quel\w*|combien)",
         r"hier|autrefois|a dit",
         r"oui|d'accord|volontiers|bien sûr|s'il (?:te|vous) plaît|merci",
         "deux trois quatre cinq six sept huit neuf dix",

@@ -93,8 +93,8 @@ class WordMatcher(Matcher):
             reason = "too unlike its examples"
         elif self._small_talk and close < self._small_talk.compare(part.text).close.max() - 0.1:
             reason = "closer to small talk"
-        elif part.act == Act.QUESTION and spec.parameters and not names and close < _SURE:
-            reason = "the question names none of its choices"
+        elif part.act == Act.QUESTION and not names and close < _SURE:
+            reason = "the question is too unlike its examples"
         elif names and close < _NAMING and known.isdisjoint(words.stems(general)):
             reason = "the part only mentions one of its choices"
         score += 0.2 * (names and not reason)
