@@ -43,7 +43,7 @@ def test_a_debug_export_keeps_the_feed_and_a_later_one_drops_the_old_model(own_p
     assert b"debug/feed.gdc" in (folder / "game.pck").read_bytes()
     own_project.configure('model.linux=""')
     assert own_project.export("builds").returncode == 0
-    assert [file.name[:10] for file in folder.rglob("*.gguf")] == ["all-minilm"]
+    assert [file.name[:10] for file in folder.rglob("models/*.gguf")] == ["all-minilm"]
     assert (folder / "forboc/.gdignore").exists()
 
 

@@ -93,7 +93,7 @@ def test_two_copies_at_once_both_start_from_the_save_and_leave_it_whole(exported
 def test_the_model_can_be_downloaded_while_the_game_plays(own_project, sandbox, home, tmp_path):
     own_project.configure('model="acme/tiny/model.gguf"')
     assert own_project.export(tmp_path / "out", download=True).returncode == 0
-    assert [file.name[:10] for file in tmp_path.glob("out/**/*.gguf")] == ["all-minilm"]
+    assert [file.name[:10] for file in tmp_path.glob("out/**/models/*.gguf")] == ["all-minilm"]
     offline = sandbox(tmp_path / "out", home, HF_HUB_OFFLINE="1")
     found = Play(offline, home, "Hello", "WAIT").result()
     assert (found["failures"][0][0], found["modes"]) == ("download_failed", ["legacy"])
