@@ -32,6 +32,7 @@ _TRAITS = "id, importance, timestamp, x, y, z, pinned"
 # Each is a part of a longer whole, so two that are alike are not one.
 _NEVER_MERGED = ("conversation",)
 _RIVALS = 4
+_MOST_SPARED = 50
 _COSINE = (
     "CASE WHEN embedder = ?1 AND length(embedding) = length(?2)"
     " THEN 1 - vec_distance_cosine(embedding, ?2) END"
@@ -215,12 +216,15 @@ class MemoryStore:
     def _prune(self) -> None:
         if (excess := len(self) - self._config.max_memories) <= 0:
             return
-        order = "importance, timestamp" if self._config.decay == "importance" else "timestamp"
+        # A mind that is full of weighty memories must still follow what is being said now.
+        recent = min(_MOST_SPARED, self._config.max_memories // 10 + 1)
         with self._database.transaction() as connection:
             connection.execute(
                 "DELETE FROM memories WHERE id IN (SELECT id FROM memories"
-                f" WHERE agent = ? AND NOT pinned ORDER BY {order}, id LIMIT ?)",
-                (self._record.number, excess),
+                " WHERE agent = ?1 AND NOT pinned ORDER BY"
+                " id IN (SELECT id FROM memories WHERE agent = ?1 ORDER BY id DESC LIMIT ?2),"
+                " importance, timestamp, id LIMIT ?3)",
+                (self._record.number, recent, excess),
             )
 
     def _latest(self, kind: str, count: int) -> list[Memory]:

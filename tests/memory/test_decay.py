@@ -45,11 +45,9 @@ def test_a_faded_memory_falls_under_the_floor_but_is_kept(village):
     assert len(memory) == 1
 
 
-@pytest.mark.parametrize(
-    ("decay", "kept"),
-    [("none", ["dull", "new"]), ("temporal", ["dull", "new"]), ("importance", ["old", "new"])],
-)
-def test_the_oldest_go_first_unless_decay_is_by_importance(village, decay, kept):
+@pytest.mark.parametrize("decay", ["none", "temporal", "importance", "distance"])
+def test_the_least_important_go_first(village, decay):
+    kept = ["old", "new"]
     neighbour = village.memory("bran")
     neighbour.store("older still", importance=0, timestamp=0)
     memory = village.memory(decay=decay, max_memories=2)
@@ -65,3 +63,13 @@ def test_a_thousand_memories_are_kept_by_default(village):
     for index in range(1003):
         memory.store(f"day {index}")
     assert (len(memory), memory.all()[0].text) == (1000, "day 3")
+
+
+def test_a_mind_full_of_weighty_memories_keeps_the_latest_trifles(village):
+    memory = village.memory(max_memories=20)
+    for number in range(20):
+        memory.store(f"Murder {number}", importance=1)
+    for number in range(10):
+        memory.store(f"Cart {number}", importance=0.1)
+    kept = [f"Murder {number}" for number in range(3, 20)] + ["Cart 7", "Cart 8", "Cart 9"]
+    assert [found.text for found in memory.all()] == kept
