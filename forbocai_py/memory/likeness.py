@@ -6,40 +6,20 @@ from ..protocol import words
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
 
-# Under this cosine, a text that has all of another's words still says something more.
-REPEATS = 0.93
 _REPLACES = 0.55
 _SLIGHT = frozenset({"a", "an", "the", "just", "very", "really", "that", "some", "so", "please"})
-_TELLING = re.compile(r"\d|n't$|^(?:no|not|never|nobody|nothing|none|again)$")
 
 
 def gist(text: str) -> tuple[str, ...]:
     """Return what two texts share if they differ only in case, marks and slight words."""
-    return tuple(_weighty_words(text)) or (text,)
-
-
-def _weighty_words(text: str) -> list[str]:
-    return [word for word in words.words(text) if word not in _SLIGHT]
-
-
-def repeats(first: str, second: str, cosine: float) -> bool:
-    """Whether the texts differ only in slight words, or in one more that changes little."""
-    short, long = sorted(map(_weighty_words, (first, second)), key=len)
-    if short == long:
-        return bool(short) or first == second
-    if cosine < REPEATS or len(long) != len(short) + 1:
-        return False
-    return any(
-        long[:i] + long[i + 1 :] == short and not _TELLING.search(word)
-        for i, word in enumerate(long)
-    )
+    return tuple(word for word in words.words(text) if word not in _SLIGHT) or (text,)
 
 
 def replaces(new: Memory, old: Memory, query: str, embedder: Embeds) -> bool:
     """Whether `new` is a later word on what `old` says about `query`."""
     if (new.timestamp, new.id) <= (old.timestamp, old.id) or new.score < 0.6 * old.score:
         return False
-    if repeats(new.text, old.text, 0):
+    if gist(new.text) == gist(old.text):
         return False
     ours, theirs = (words.stems(memory.text) for memory in (new, old))
     shared = theirs & words.stems(query)

@@ -168,7 +168,7 @@ class MemoryStore:
         position = moment.position or (None, None, None)
         importance, pinned = entry.importance, entry.pinned
         with self._database.transaction() as connection:
-            if twin := self._twin(text, entry.type, embedded):
+            if twin := self._twin(text, entry.type):
                 self.forget(twin.id)
                 importance, pinned = max(importance, twin.importance), pinned or twin.pinned
                 when, metadata = max(when, twin.timestamp), {**twin.metadata, **metadata}
@@ -194,24 +194,16 @@ class MemoryStore:
             )
             return ranking.Traits(rows.fetchall())
 
-    def _twin(
-        self, text: str, kind: str, embedded: tuple[str | None, bytes | None]
-    ) -> Memory | None:
+    def _twin(self, text: str, kind: str) -> Memory | None:
         """Return the memory that `text` repeats. Only the latest that share its words are tried."""
-        terms = content(text)
+        gist = likeness.gist(text)
+        terms = [word for word in content(text) if word in gist][:_MOST_QUERY_WORDS]
         if kind in _NEVER_MERGED or not terms:
             return None
-        # The twin may lack one word, so it has all of one half or of the other.
-        halves = [half[:8] for half in (terms[::2], terms[1::2]) if half]
-        match = " OR ".join(f"({' '.join(map(_quoted, half))})" for half in halves)
-        with self._database.alone() as connection:
-            rows: list[Any] = connection.execute(
-                f"SELECT id, text, {_COSINE} FROM memories WHERE type = ?3 AND id IN"
-                " (SELECT rowid FROM memory_words(?4) ORDER BY rowid DESC LIMIT 50)",
-                (*embedded, kind, f'agent:"{self._record.number}" AND text:({match})'),
-            ).fetchall()
-            twins = (i for i, other, cosine in rows if likeness.repeats(text, other, cosine or 0))
-            return next(iter(self._select("AND id = ?", next(twins, 0))), None)
+        match = f'agent:"{self._record.number}" AND text:({" ".join(map(_quoted, terms))})'
+        latest = "SELECT rowid FROM memory_words(?) ORDER BY rowid DESC LIMIT 50"
+        alike = self._select(f"AND type = ? AND id IN ({latest})", kind, match)
+        return next((each for each in alike if likeness.gist(each.text) == gist), None)
 
     def _prune(self) -> None:
         if (excess := len(self) - self._config.max_memories) <= 0:

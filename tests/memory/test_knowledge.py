@@ -1,6 +1,8 @@
 """Lore files, and memories that repeat, replace or outlast others."""
 
 import apsw
+import re
+
 import pytest
 
 from forbocai_py import Agent, ForbocError, Lore, MemoryConfig, World
@@ -57,6 +59,22 @@ def test_near_duplicates_merge_and_differences_stay(cortex):
     for text in ["the wolf just killed 3 sheep!", "The wolf killed 4 sheep"]:
         memory.store(text, importance=0.2)
     assert [each.importance for each in memory.all()] == [0.9, 0.2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mary (Ann) stole the silver cup from the temple",
+        "the player owes me twenty (five) gold coins",
+        "The miller (almost) burnt the barn down last night",
+    ],
+)
+def test_one_more_word_makes_another_memory(cortex, text):
+    memory = Agent.create(cortex).memory
+    texts = [re.sub(r" \(.*\)", "", text), re.sub(r"[()]", "", text)]
+    for each in texts:
+        memory.store(each)
+    assert [each.text for each in memory.all()] == texts
 
 
 def test_a_newer_fact_outranks_the_one_it_replaces(cortex):
