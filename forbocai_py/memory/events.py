@@ -1,4 +1,4 @@
-"""Put a structured event into words."""
+"""Read a structured event: its words, and whether it is private."""
 
 import json
 from collections.abc import Mapping
@@ -28,6 +28,12 @@ def describe(event: Mapping[str, Any]) -> str:
     if not (text or details):
         raise ForbocError("invalid_input", "The event is empty.", "Give it a description.")
     return (f"{text} ({details})" if text and details else text or details)[: limits.TEXT_CHARS]
+
+
+def is_private(event: Mapping[str, Any]) -> bool:
+    """Whether the event, or the memory that has it as its metadata, may never be passed on."""
+    data = event.get("data")
+    return bool(event.get("private") or (isinstance(data, Mapping) and data.get("private")))
 
 
 def _shown(value: object) -> str:

@@ -18,7 +18,7 @@ from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
 from ..protocol.words import content
 from . import dates, likeness, ranking
-from .events import describe
+from .events import describe, is_private
 from .record import Record
 
 # The key, in the metadata of a merged memory, that says which Soul it came from.
@@ -146,6 +146,7 @@ class MemoryStore:
                     )
                 checked = limits.checked_text(text, "memory", limits.TEXT_CHARS)
                 kept = {k: v for k, v in old.metadata.items() if k in ("secrets", ORIGIN)}
+                kept |= {"private": True} if is_private(old.metadata) else {}
                 return self._add(checked, old.type, importance, old.timestamp, kept, pinned)
         raise ForbocError("invalid_input", "The agent no longer has that memory.", "Search again.")
 
@@ -172,6 +173,8 @@ class MemoryStore:
                 self.forget(twin.id)
                 importance, pinned = max(importance, twin.importance), pinned or twin.pinned
                 when, metadata = max(when, twin.timestamp), {**twin.metadata, **metadata}
+                if is_private(twin.metadata):
+                    metadata = {**metadata, "private": True}
                 if len(twin.text) > len(text) and embedder:
                     text, embedded = twin.text, (embedder.name, embedder.embed(twin.text).tobytes())
             fields = (text, entry.type, importance, when, json.dumps(metadata), pinned)

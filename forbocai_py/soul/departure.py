@@ -3,6 +3,7 @@
 import os
 import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import numpy as np
 from pydantic_core import to_json
 
 from ..memory import rows
+from ..memory.events import is_private
+from ..protocol import words
 from ..protocol.files import replacing
 from ..turn.exchanges import MEMORY_TYPE
 from ..turn.knowledge import SECRETS
@@ -34,7 +37,7 @@ class Departure:
         self._spec, self._moment, self._real = mind.spec, mind.moment(), real
         self._id = name or mind.spec.id
         self._now = self._moment.now if real else time.time()
-        told = [row for row in everything if not row.metadata.get(SECRETS)]
+        told = _shareable(everything)
         self._secrets = len(everything) - len(told)
         self._rows = [row for row in told if conversations or row.type != MEMORY_TYPE]
         require_room(len(self._rows))
@@ -68,7 +71,7 @@ class Departure:
 
     def report(self, document: Document, cid: str = "") -> SoulReport:
         """Describe `document`."""
-        secrets = f"Memories that rest on a secret were left out: {self._secrets:,}."
+        secrets = f"Memories that rest on a secret or a private event were left out: {self._secrets:,}."
         return SoulReport(
             id=document["id"],
             display_name=document["displayName"],
@@ -96,6 +99,22 @@ class Departure:
             "embedding": _decimals(vector) if vector else [],
         }
         return row.carried | _given(fields)
+
+
+def _shareable(everything: Sequence[rows.Row]) -> list[rows.Row]:
+    """Leave out secrets, private events, and the exchanges that may tell of those events."""
+    private = [words.stems(row.text) for row in everything if is_private(row.metadata)]
+
+    def tells(row: rows.Row) -> bool:
+        said = words.stems(f"{row.metadata.get('scene', '')} {row.metadata.get('said', '')}")
+        return any(len(said & event) >= min(2, len(event)) > 0 for event in private)
+
+    return [
+        row
+        for row in everything
+        if not (row.metadata.get(SECRETS) or is_private(row.metadata))
+        if not (row.type == MEMORY_TYPE and private and tells(row))
+    ]
 
 
 def encoded(document: Document) -> bytes:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..memory.events import is_private
 from ..protocol import limits
 from ..protocol.base import Model
 from ..protocol.messages import Memory, Observation
@@ -42,7 +43,7 @@ def rumour(teller: Mind, listener: Mind) -> Rumour | None:
         details, news = memory.metadata, _news(memory, name)
         origin = details.get("origin", teller.spec.id)
         seen = listener.memory._select("AND text = ? LIMIT 1", memory.text)
-        if secrets_of(memory) or details.get("private") or seen:
+        if secrets_of(memory) or is_private(details) or seen:
             continue
         if news in known or origin == listener.spec.id:
             continue

@@ -87,6 +87,18 @@ def test_secrets_private_events_and_trifles_are_never_gossip(villager):
     assert (marta.tell(hale), hale.memory.all()) == (False, [])
 
 
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_private_event_travels_neither_as_gossip_nor_in_a_soul(villager, wrapped):
+    marta, hale = villager("Marta"), villager("Hale")
+    event = {"description": "The player hid the crown in the well", "private": True}
+    marta.memory.store({"data": event} if wrapped else event, importance=1)
+    marta.memory.store({"data": {"description": event["description"]}}, importance=1)
+    marta.override({"dialogue": "I saw the crown go down that well."})
+    marta.override({"dialogue": "Good morning."})
+    assert (marta.tell(hale), hale.memory.all()) == (False, [])
+    assert [each["text"] for each in marta.export_soul()["memories"]] == ['I said "Good morning."']
+
+
 def test_barks_take_turns_and_cool_down(villager):
     bark = Bark(when='event.eventType == "RAIN"', lines=["Rain in {event.month}!", "Again!"])
     world = World()
