@@ -24,12 +24,12 @@ _SPELT_OUT = re.compile(r"\b(?:\w[ .\-_]){2,}\w\b")
 
 
 def _plain(text: str) -> str:
-    """Undo the usual disguises: accents, digits for letters, spaced and stretched letters."""
+    """Undo the usual disguises: accents, digits, underscores, spaced and stretched letters."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     text = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
     text = re.sub(r"\S*[a-z]\S*", lambda word: word[0].translate(_DISGUISES), text)
     text = _SPELT_OUT.sub(lambda run: re.sub(r"[ .\-_]", "", run[0]), text)
-    return " ".join(re.sub(r"(\w)\1{2,}", r"\1", text).split())
+    return " ".join(re.sub(r"(\w)\1{2,}", r"\1", text).replace("_", " ").split())
 
 
 def _any_of(phrases: list[str]) -> str:
