@@ -54,7 +54,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
         if scope["type"] == "http" and scope["path"] != "/health":
-            app = self._throttled(scope) or RequestBodyLimitMiddleware(app, self._size(scope))
+            app = self._throttled(scope) or self._bounded(scope)
         await app(scope, receive, send)
 
     def _throttled(self, scope: Scope) -> Response | None:
@@ -65,6 +65,14 @@ class Guard:
         wait = max(self._limiter.get_window_stats(rate, address).reset_time - time.time(), 0.1)
         cause = f"This address has passed the limit of {rate.amount:,} such requests a minute."
         return answer(Refusal("rate_limited", cause, "Wait, or raise the server's limit.", wait))
+
+    def _bounded(self, scope: Scope) -> ASGIApp:
+        """The middleware counts what arrives, but answers a declared length in plain text."""
+        most, declared = self._size(scope), dict(scope["headers"]).get(b"content-length", b"")
+        if declared.isdigit() and int(declared) > most:
+            cause = f"The request is larger than {most:,} bytes."
+            return answer(ForbocError("input_too_long", cause, "Send less at a time."))
+        return RequestBodyLimitMiddleware(self._app, most)
 
     def _size(self, scope: Scope) -> int:
         if scope["path"] != "/v1/laws":

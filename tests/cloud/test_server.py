@@ -128,6 +128,7 @@ def test_a_bad_request_is_refused_and_costs_nothing(brain, content, status):
     kind = {"Content-Type": "application/json"}
     response = http(game, "play", "POST", "/v1/directives", content=content, headers=kind)
     assert (response.status_code, game.now().credits) == (status, 5), response.text
+    assert response.json().keys() >= {"code", "cause", "remedy"}
 
 
 def test_only_a_publisher_may_send_much(brain):
