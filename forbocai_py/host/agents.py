@@ -1,5 +1,6 @@
 """The methods that ForbocAgent and ForbocBridge nodes call."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -25,6 +26,7 @@ from .definitions import define, standing
 from .rpc import Later, Params, Server
 from .stage import RemoteStage
 
+_log = logging.getLogger(__name__)
 _EMBEDDED_AT_ONCE = 500
 
 
@@ -258,8 +260,12 @@ class Agents:
     ) -> None:
         def if_still_wanted() -> None:
             if self._world._minds.get(mind.spec.id) is mind and not mind.queue.pending():
-                with suppress(ForbocError):
-                    work()
+                try:
+                    with suppress(ForbocError):
+                        work()
+                except Exception:
+                    # Nothing reads the thread's result.
+                    _log.exception("Background work for %s failed.", mind.spec.id)
 
         # A turn may end after `close`.
         with suppress(RuntimeError):

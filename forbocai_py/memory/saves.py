@@ -12,17 +12,19 @@ from typing import IO
 import apsw
 
 from ..protocol.errors import ForbocError, file_errors
-from ..protocol.files import replacing
+from ..protocol.files import replacing, sweep
 from . import migrations
 from .database import connect, copy, sqlite_errors
 
 _MEMBER = "world.db"
+_SCRATCH = "forboc-snapshot-"
 _MOST_BYTES = 16 << 30
 
 
 @contextmanager
 def _scratch_file() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="forboc-", ignore_cleanup_errors=True) as folder:
+    sweep(Path(tempfile.gettempdir()), f"{_SCRATCH}*")
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, ignore_cleanup_errors=True) as folder:
         yield Path(folder) / _MEMBER
 
 

@@ -1,10 +1,12 @@
 """Write a file whole or not at all."""
 
 import os
+import shutil
 import threading
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +16,16 @@ from .errors import ForbocError, file_errors
 WEIGHTS = Path(__file__).parent.parent / "weights"
 # Windows refuses one of two renames that reach the same name at once.
 _renaming = threading.Lock()
+# No write takes this many seconds, so what is older was left by a process that was killed.
+_ABANDONED = 86_400
+
+
+def sweep(folder: Path, pattern: str) -> None:
+    """Remove what killed writes have left in `folder`, as far as that is allowed."""
+    for path in folder.glob(pattern):
+        with suppress(OSError):
+            if time.time() - path.lstat().st_mtime > _ABANDONED:
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
 
 
 @contextmanager
@@ -23,6 +35,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         raise ForbocError("file_error", f"{str(path)!r} cannot name a file.", "Check the path.")
     with file_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
+        sweep(path.parent, f".{'[0-9a-f]' * 32}.part")
         partial = path.with_name(f".{uuid.uuid4().hex}.part")
         try:
             with partial.open("wb") as file:

@@ -215,3 +215,17 @@ def test_a_save_holds_its_moment_while_play_goes_on_and_no_forgotten_text(world,
     assert [memory.text for memory in agent.memory.all()] == ["Before the save"]
     with zipfile.ZipFile(tmp_path / "slot") as archive:
         assert b"Swordfish Swordfish" not in archive.read("world.db")
+
+
+def test_a_save_clears_away_what_killed_ones_left_long_ago(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    litter = [tmp_path / f".{'a' * 32}.part", tmp_path / "forboc-snapshot-x" / "world.db"]
+    others = [tmp_path / f".{'b' * 32}.part", tmp_path / ".mine.part"]
+    for path in litter + others:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    for path in (litter[0], litter[1].parent, others[1]):
+        os.utime(path, (0, 0))
+    with World() as world:
+        world.save_slot(tmp_path / "slot.minds")
+    assert set(tmp_path.iterdir()) == {*others, tmp_path / "slot.minds"}
