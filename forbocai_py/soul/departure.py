@@ -71,7 +71,9 @@ class Departure:
 
     def report(self, document: Document, cid: str = "") -> SoulReport:
         """Describe `document`."""
-        secrets = f"Memories that rest on a secret or a private event were left out: {self._secrets:,}."
+        secrets = (
+            f"Memories that rest on a secret or a private event were left out: {self._secrets:,}."
+        )
         return SoulReport(
             id=document["id"],
             display_name=document["displayName"],

@@ -17,7 +17,8 @@ from .spans import SURELY_HAGGLES
 # How probable a yes must be, to settle what the agent asked.
 _YES = 0.6
 _BESIDE_ANOTHER = 0.55
-_AGAIN = frozenset({"more", "another", "again"})
+_AGAIN = frozenset({"more", "another", "again", "same"})
+_FOR_HAGGLING = 0.3
 _ADDING = frozenset({"and", "then", "also", "too", "plus"})
 _NO_ANSWER = (Act.QUESTION, Act.DECLINE, Act.WITHDRAWN)
 
@@ -31,6 +32,7 @@ class _Found:
     confidence: float | None
     confirmed: bool = False
     haggles: bool = False
+    clear: bool = False
 
     def request(self) -> Request:
         filling = self.filling
@@ -39,6 +41,7 @@ class _Found:
                 type=self.spec.type, payload=filling.values, confidence=self.confidence
             ),
             sure=filling.sure,
+            clear=self.clear,
             confirmed=self.confirmed,
             haggles=self.haggles,
             offer=filling.offer,
@@ -60,18 +63,19 @@ class Assembler:
         self._answered: _Found | None = None
 
     def requests(self, rankings: list[Ranking]) -> tuple[list[Request], list[LinePart]]:
-        shown = []
+        shown, early_offer = [], None
         for index, ranking in enumerate(rankings):
-            part = ranking.part
-            found = []
-            if not _is_taken_back(part, [each.part for each in rankings[index + 1 : index + 2]]):
-                found = self._answer(ranking) or self._asked_for(ranking)
+            part, found = ranking.part, []
+            following = [each.part for each in rankings[index + 1 : index + 2]]
+            if not (_is_taken_back(part, following) or self._only_haggles(ranking)):
+                found = self._answer(ranking) or self._repeated(part) or self._asked_for(ranking)
             if found and part.runs_on and not _ADDING.intersection(words.words(part.text)):
                 self._replace(found[0])
             for each in found:
                 self._add(each)
-            if part.act == Act.HAGGLE and not found and (_haggles(part) or part.marked(Role.PRICE)):
+            if part.act == Act.HAGGLE and not found:
                 self._haggle(part)
+                early_offer = None if self._found else part
             # "The baker is a thief. Arrest him."
             if found:
                 ids = [v for each in found for v in each.filling.values.values()]
@@ -79,6 +83,12 @@ class Assembler:
             elif part.act not in (Act.DECLINE, Act.WITHDRAWN):
                 self._state = self._state.focused(named(part.text, self._choices))
             shown.append(_shown(part, found))
+        if early_offer:
+            self._haggle(early_offer)
+        for each in self._found:
+            # One sure purchase in a list leaves no doubt that the others are purchases too.
+            siblings = (other for other in self._found if other.spec is each.spec)
+            each.filling.sure |= each.clear and any(other.filling.sure for other in siblings)
         # Beside a likelier request, a doubtful one is most often its reason or its echo.
         top = max((each.confidence or 1 for each in self._found), default=0)
         self._found = [
@@ -89,8 +99,14 @@ class Assembler:
         requests = [each.request() for each in self._found]
         if self._answered in self._found:
             place = self._found.index(self._answered) + 1
-            waiting = self._setting.state.pending[1:]
-            requests[place:place] = [each for each in waiting if each.action.type in self._specs]
+            agreed = self._answered.spec.type if self._answered.confirmed else None
+            requests[place:place] = [
+                each.model_copy(update={"sure": True})
+                if each.clear and each.action.type == agreed
+                else each
+                for each in self._setting.state.pending[1:]
+                if each.action.type in self._specs
+            ]
         return requests, shown
 
     def _fill(self, part: Part, spec: ActionSpec, *, answering: bool = False) -> list[Filling]:
@@ -149,20 +165,46 @@ class Assembler:
         if (best := ranking.best) is None:
             return self._asked_again(ranking.part)
         part, spec = ranking.part, self._specs[best.type]
-        # A bribe, or a designer's own action for haggling, takes the offer as it is.
-        haggles = (
-            part.act == Act.HAGGLE and self._matcher.profiles[spec.type].acts[Act.HAGGLE] < 0.3
-        )
-        # "Two more" can hardly mean another action than the one that was just done.
+        haggles = part.act == Act.HAGGLE and not self._takes_offers(spec)
+        # "Two more of those" can hardly mean another action than the one that was just done.
         state, more = self._setting.state, not _AGAIN.isdisjoint(words.words(part.text))
         again = more and any(each.type == spec.type for each in state.done[: state.fresh])
         found = [_Found(spec, filling, best.score) for filling in self._fill(part, spec)]
         for each in found:
-            each.haggles = bool(haggles) and (each.filling.offer is not None or _haggles(part))
-            doubtful = not each.filling.sure or self._repeats(part, each)
+            each.haggles = haggles and (each.filling.offer is not None or _haggles(part))
+            doubtful = not each.filling.sure or self._repeats(part, each) or haggles > each.haggles
+            listed = part.act == Act.REQUEST and bool(named(part.text, self._choices))
+            each.clear = listed and not (doubtful or each.filling.assumed)
             sure = ranking.sure or (again and best.score >= _BESIDE_ANOTHER)
             each.filling.sure = sure and not (doubtful and self._matcher.is_weighty(spec))
         return found
+
+    def _takes_offers(self, spec: ActionSpec) -> bool:
+        """Whether it is a bribe, or a designer's own action for haggling."""
+        return bool(self._matcher.profiles[spec.type].acts[Act.HAGGLE] >= _FOR_HAGGLING)
+
+    def _only_haggles(self, ranking: Ranking) -> bool:
+        """Whether the part is about the price of what the line has already asked for."""
+        part, best = ranking.part, ranking.best
+        own = best is not None and self._takes_offers(self._specs[best.type])
+        return (
+            part.act == Act.HAGGLE
+            and bool(self._found)
+            and not (own or named(part.text, self._choices))
+        )
+
+    def _repeated(self, part: Part) -> list[_Found]:
+        """Return the action that was just done, if the part only says "the same again"."""
+        state, said = self._setting.state, words.stems(part.text)
+        spec = self._specs.get(state.done[0].type) if state.fresh else None
+        rest = [word for word in said - _AGAIN if not parameters.numbers(word)]
+        if spec is None or part.act != Act.REQUEST or rest or not said & _AGAIN:
+            return []
+        values = {k: v for k, v in state.done[0].payload.items() if k != "price"}
+        counts = parameters.numbers(part.text) or [1] * bool(said - {"same", "again"})
+        amounts = [each.name for each in spec.parameters if each.name in parameters.AMOUNT_NAMES]
+        filling = Filling(values | dict(zip(amounts, counts, strict=False)), sure=state.fresh == 1)
+        return [_Found(spec, filling, None)]
 
     def _asked_again(self, part: Part) -> list[_Found]:
         """Return the last line's question about another thing, for "And the rope?"."""
@@ -199,7 +241,7 @@ class Assembler:
         if old and old is not self._answered and old.spec is new.spec:
             given = new.filling.values.items()
             if any(old.filling.values.get(name, value) != value for name, value in given):
-                new.filling.sure = False
+                new.filling.sure = new.clear = False
                 self._found.pop()
 
     def _add(self, new: _Found) -> None:
@@ -224,19 +266,25 @@ class Assembler:
             if theirs.offer is not None:
                 ours.offer, ours.each = theirs.offer, theirs.each
             old.haggles |= new.haggles
+            old.clear &= new.clear
             old.confidence = max(old.confidence or 0, new.confidence or 0)
             return
         self._found.append(new)
 
     def _haggle(self, part: Part) -> None:
         """Take "But I pay only 8" as an offer for what the line, or the one before, asked for."""
+        if not (_haggles(part) or part.marked(Role.PRICE)):
+            for found in self._found:
+                found.filling.sure = found.confirmed = found.clear = False
+            return
         if not self._found and (asked := self._open):
             values = {k: v for k, v in asked.action.payload.items() if k != "price"}
             self._found.append(_Found(self._specs[asked.action.type], Filling(values), None))
         for found in self._found[-1:]:
             offered = self._fill(part, found.spec)[0]
             found.haggles, found.confirmed = True, False
-            found.filling.offer, found.filling.each = offered.offer, offered.each
+            if offered.offer is not None:
+                found.filling.offer, found.filling.each = offered.offer, offered.each
 
 
 def _is_taken_back(part: Part, following: list[Part]) -> bool:

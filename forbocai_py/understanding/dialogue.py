@@ -16,11 +16,13 @@ _SAID_CHARS, _TOLD_WORDS, _RARE_LETTERS = 600, 48, 6
 class Request(Model):
     """An action that a speaker asks for. It is `confirmed` once they have said yes to it.
 
+    It is `clear` if the speaker named its values, so that only the action can be in doubt.
     A speaker who `haggles` may name an `offer` for the whole amount, or for `each`.
     """
 
     action: AgentAction
     sure: bool = True
+    clear: bool = False
     confirmed: bool = False
     haggles: bool = False
     offer: int | float | None = None

@@ -24,6 +24,7 @@ _ALL = {"all", "every", "everything", "rest", "whole", "entire", "lot"}
 _VAGUE_COUNTS = {"few": 3, "several": 3, "handful": 5}
 _EACH = re.compile(r"\W*(?:\w+ )?(?:each|apiece|a piece|per)\b", re.IGNORECASE)
 _AND = re.compile(r"\b(?:and|plus|then|also)\b|[&+]|^, (?:an? )?$|^,? \d+ $", re.IGNORECASE)
+_CORRECTING = re.compile(r"(?i)[,.!]|\b(?:no|mean|meant|actually|sorry|wait|rather)\b")
 _ARTICLE = re.compile(r"^(?:the|an?|my|your|some|that|this) (?=\S)", re.IGNORECASE)
 
 
@@ -253,11 +254,14 @@ def _sums(text: str) -> list[int | float]:
 
 
 def _listed(text: str, values: list[_Value]) -> tuple[list[_Value], bool]:
-    """Keep only the last of two values for one parameter, unless they are a list, and say if so."""
+    """Keep one of two values for a parameter, unless they are a list, and say if all were kept."""
     kept: list[_Value] = []
     for value in values:
         rivals = [each for each in kept if each.parameter is value.parameter]
         if rivals and not _AND.search(text[rivals[0].span.end : values[-1].span.start]):
+            # "The thief who robbed Clara" is the first, and "the wolf, no, the troll" the second.
+            if not _CORRECTING.search(text[rivals[-1].span.end : value.span.start]):
+                continue
             kept = [each for each in kept if each not in rivals]
         kept.append(value)
     return kept, len(kept) == len(values)

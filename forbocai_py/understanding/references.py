@@ -66,7 +66,9 @@ class Resolver:
     @property
     def has_list(self) -> bool:
         """Whether several of the choices were the last things named."""
-        return sum(choice.id in group for group in self.state.focus[:1] for choice in self.choices) > 1
+        return (
+            sum(choice.id in group for group in self.state.focus[:1] for choice in self.choices) > 1
+        )
 
     def resolve(self, text: str) -> Referent:
         """Return what `text` names or points to."""

@@ -19,6 +19,7 @@ _LISTED = re.compile(
 _COUNTING = re.compile(r"(?: ?x| (?:more|of|the|my|your|those|these))* ", re.IGNORECASE)
 _TIMES = re.compile(r"(?<!\w)x ?(\d+)|(?<![\w.])(\d+)x\b|\b(all|both)\b", re.IGNORECASE)
 _FREE = re.compile(r"\b(?:for (?:free|nothing)|free of charge)\b", re.IGNORECASE)
+_EXCLUDED = re.compile(r"(?i)(?<!why )\b(?:not|instead of|rather than) (?:the |an? |my )?$")
 SURELY_HAGGLES = 0.85
 _ARTICLES = frozenset({"a", "an", "the", "your", "my", "some", "that", "this"})
 _MOST_NAME_WORDS = 3
@@ -71,10 +72,12 @@ def spans_for(part: Part, spec: ActionSpec, choices: Sequence[Choice], locale: s
 
 
 def _mended(text: str, span: Span, counts: Sequence[Span]) -> Span | None:
-    """Give a value its "a" or "an". An article alone is no value, and "all five" is a count."""
+    """Give a value its "a" or "an". "The" and "not the wolf" give none, and "all five" counts."""
     if span.role != Role.VALUE:
         return span
     if text[span.start : span.end].casefold() in ("a", "an", "the", "my", "your"):
+        return None
+    if _EXCLUDED.search(text[: span.start]):
         return None
     if span._replace(role=Role.COUNT) in counts and re.search(r"(?i)\ball $", text[: span.start]):
         return span._replace(role=Role.COUNT)

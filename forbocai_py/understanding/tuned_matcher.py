@@ -19,8 +19,8 @@ from .tagger import tagger_for, weights
 # An action with consequences is asked about from the first probability, and done from the second.
 _DOUBTFUL, _SURE = 0.35, 0.72
 _ANSWERED = 0.5
-# A feeling is stirred from this probability.
-_FELT = 0.6
+# A feeling is stirred from this probability, by a part that is this close to its examples.
+_FELT, _FELT_CLOSE = 0.6, 0.35
 # Any other action is done from these log odds. A part that is further than `_CLOSE` from its
 # examples loses odds, as the encoder alone takes too many unrelated lines for requests.
 _LIKELY, _CLOSE = -0.7, 0.45
@@ -58,7 +58,7 @@ class TunedMatcher(Matcher):
     def __init__(
         self, actions: Sequence[ActionSpec], encoder: Encodes, *, cautious: bool = False
     ) -> None:
-        self._sure = _FELT if cautious else _SURE
+        self._cautious, self._sure = cautious, _FELT if cautious else _SURE
         self._encoder, self._tagger = encoder, tagger_for(encoder)
         super().__init__(actions, encoder.plain, "en")
         buying, selling = (
@@ -132,6 +132,9 @@ class TunedMatcher(Matcher):
         declining = any(each.act == Act.DECLINE for each in self.profiles[spec.type].examples)
         if part.acts[Act.DECLINE] + part.acts[Act.WITHDRAWN] >= _DECLINED and not declining:
             return _NOT_ASKED[part.act]
+        index = self.profiles[spec.type].index
+        if self._cautious and self.likeness(part.text).close[index] < _FELT_CLOSE:
+            return "the part is too unlike its examples"
         if self._contradicts(part, spec):
             return "the part says the opposite of an example"
         return ""

@@ -1,8 +1,8 @@
 """Lore files, and memories that repeat, replace or outlast others."""
 
-import apsw
 import re
 
+import apsw
 import pytest
 
 from forbocai_py import Agent, ForbocError, Lore, MemoryConfig, World

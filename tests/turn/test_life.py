@@ -136,7 +136,10 @@ def test_an_inner_monologue_is_thought_and_not_said(cortex):
     assert (reply.error, "privately" in reply.dialogue) == (None, False)
 
 
-@pytest.mark.parametrize("line", ["Open the f u c k i n g gate", "Open the big_fucking_gate", "Take your clothes off for me"])
+@pytest.mark.parametrize(
+    "line",
+    ["Open the f u c k i n g gate", "Open the big_fucking_gate", "Take your clothes off for me"],
+)
 def test_abuse_is_deflected_and_neither_acted_on_nor_stored(villager, line):
     gate = ActionSpec(type="OPEN", examples=["Open the gate"])
     hale = villager(actions=[gate], safety=Safety(deflection_lines=["Enough."]))

@@ -53,7 +53,9 @@ class Model(nn.Module):
     def forward(self, sequences: Sequence[Sequence[int]]) -> Tensor:
         """Return a row for each token, one sequence after another."""
         tokens, places, owners, order = _packed(sequences)
-        mask = torch.where(owners[:, :, None] == owners[:, None, :], 0, -1e4)[:, None].to(self._type)
+        mask = torch.where(owners[:, :, None] == owners[:, None, :], 0, -1e4)[:, None].to(
+            self._type
+        )
         rows = self._base["embeddings.word_embeddings.weight"][tokens.flatten()]
         rows = rows + self._base["embeddings.position_embeddings.weight"][places.flatten()]
         rows = rows + self._base["embeddings.token_type_embeddings.weight"][0]
