@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 import textwrap
 from collections import Counter
@@ -115,15 +116,15 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
         facts = ["".join(row) for row in rows]
         yield from facts[len(facts) > 1 and len(facts[0].split()) < 3 :]
         return
-    header, *body = rows[start:]
-    header = [title.lower() for title in header]
+    header, body = _headed(rows[start:])
+    titles = [[cell.lower() for cell in row] for row in rows[start : len(rows) - len(body)]]
     for row in body:
         cells = [
             (title, cell)
             for title, cell in zip(header + [""] * len(row), row, strict=False)
             if cell
         ]
-        if not cells or [cell.lower() for cell in row] == header:
+        if not cells or [cell.lower() for cell in row] in titles:
             continue
         cells.sort(key=lambda each: each[0] != "name")
         subject = cells[0][1]
@@ -131,3 +132,22 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
         whole = "; ".join(details)
         for part in [whole] if len(whole) < _CHARS else details:
             yield f"{subject} ({part})" if part else subject
+
+
+def _headed(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """Return the columns' titles and the rows below them.
+
+    A spreadsheet saves a title that spans columns as one cell and then empty ones, with a second
+    row of titles beneath. That row has no numbers, and only one of the two titles the first column.
+    """
+    top, below = rows[0], rows[1] if len(rows) > 2 else []
+    pairs = list(itertools.zip_longest(top, below, fillvalue=""))
+    spanned = any(lower and not upper for upper, lower in pairs[1:])
+    if not spanned or all(pairs[0]) or any(cell[:1].isdigit() for cell in below):
+        return [title.lower() for title in top], rows[1:]
+    spans = itertools.accumulate((upper for upper, _ in pairs), lambda last, cell: cell or last)
+    joined = (
+        f"{lower} {span}" if lower else upper
+        for span, (upper, lower) in zip(spans, pairs, strict=True)
+    )
+    return [title.strip().lower() for title in joined], rows[2:]

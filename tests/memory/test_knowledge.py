@@ -34,6 +34,19 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
     assert read(tmp_path, "people.CSV", text.encode()) == ROWS
 
 
+@pytest.mark.parametrize(
+    "header", ["Name,Price,,Stock\n,Buy,Sell,", ",Price,,Stock\nName,Buy,Sell,"]
+)
+def test_a_header_of_two_rows_titles_every_column(tmp_path, header):
+    found = read(tmp_path, "wares.csv", f"{header}\nSword,100,40,3\n".encode())
+    assert found == ["Sword (buy price: 100; sell price: 40; stock: 3)"]
+
+
+def test_an_untitled_column_does_not_make_a_header_of_the_first_row(tmp_path):
+    found = read(tmp_path, "people.csv", b"Name,Role,\nOdile,mayor,kind\nPell,thief,\n")
+    assert found == ["Odile (role: mayor; kind)", "Pell (role: thief)"]
+
+
 def test_markdown_loses_its_marks_and_keeps_its_topics(tmp_path):
     text = b"# The mill\n\nIt burned\n**twice**.\n<!-- todo -->\n- See the [mill pond](pond.md).\n"
     assert read(tmp_path, "a.md", text) == ["The mill: It burned twice.", "See the mill pond."]
