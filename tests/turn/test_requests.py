@@ -107,6 +107,34 @@ def test_the_focus_follows_both_sides(shop):
     assert done(agent.process("Then I'll buy one.")) == [("BUY", "rope", 1)]
 
 
+def test_a_list_is_in_focus_though_only_the_answer_has_its_choices(shop):
+    agent = shop()
+    agent.context_provider = dict
+    agent.override({"dialogue": "I have a rope and a lamp."})
+    reply = agent.process("I'll take the second one.", {"wares": WARES, "purse": 100})
+    assert done(reply) == [("BUY", "lamp", 1)]
+
+
+@pytest.mark.parametrize(("line", "amount"), [("The same again, please.", 3), ("One more.", 1)])
+def test_the_last_order_can_be_repeated(shop, line, amount):
+    agent = shop()
+    agent.process("Sell me three lamps.")
+    assert done(agent.process(line)) == [("BUY", "lamp", amount)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "I'll buy the lamp, but I'm only paying 7.",
+        "I won't pay more than 7. Sell me the lamp.",
+        "I'll take the lamp at half price.",
+    ],
+)
+def test_a_wish_for_a_lower_price_is_no_sale_wherever_it_stands(shop, line):
+    reply = shop().process(line)
+    assert (done(reply), reply.rejection.reason in ("OFFER_REFUSED", "UNSURE")) == ([], True)
+
+
 def test_an_offer_is_open_only_to_whom_it_was_made(shop):
     agent = shop(confirm="always")
     asked = agent.process("Sell me a lamp", {"speaker": "ann"})

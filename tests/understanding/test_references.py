@@ -95,3 +95,26 @@ def test_a_guess_is_not_sure(text, focus):
 def test_what_is_in_focus_does_not_stand_in_for_another_thing(text, unknown):
     found = resolve(text, "rope")
     assert (list(found.choices), found.unknown) == ([], unknown)
+
+
+def resolve_after(text, *lines):
+    choices = list(map(Choice._of, ["ash_longbow", "turnip_seeds", "melon_seeds", "red_creek"]))
+    state = DialogueState()
+    for line in lines:
+        state = state.after_saying(line, choices)
+    found = Resolver(choices, state, set(), Facts({}, {}), "en", None).resolve(text)
+    return [choice.id for choice in found.choices]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "expected"),
+    [
+        ("the cattle thieves", ["Red Creek? Cattle thieves.", "Or a longbow."], ["red_creek"]),
+        ("a packet", ["The melon seeds are rare."], ["melon_seeds"]),
+        ("them", ["The melon seeds are rare.", "Seeds need sun."], ["melon_seeds"]),
+        ("the new bow", ["The melon seeds are rare."], ["ash_longbow"]),
+        ("a horse", ["No horse can outrun the longbow."], []),
+    ],
+)
+def test_a_thing_is_known_by_what_was_said_of_it(text, lines, expected):
+    assert resolve_after(text, *lines) == expected
