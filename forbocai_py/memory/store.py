@@ -18,7 +18,7 @@ from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
 from ..protocol.words import content
 from . import dates, likeness, ranking
-from .events import describe
+from .events import describe, is_private
 from .record import Record
 
 # The key, in the metadata of a merged memory, that says which Soul it came from.
@@ -32,6 +32,7 @@ _TRAITS = "id, importance, timestamp, x, y, z, pinned"
 # Each is a part of a longer whole, so two that are alike are not one.
 _NEVER_MERGED = ("conversation",)
 _RIVALS = 4
+_MOST_SPARED = 50
 _COSINE = (
     "CASE WHEN embedder = ?1 AND length(embedding) = length(?2)"
     " THEN 1 - vec_distance_cosine(embedding, ?2) END"
@@ -145,6 +146,7 @@ class MemoryStore:
                     )
                 checked = limits.checked_text(text, "memory", limits.TEXT_CHARS)
                 kept = {k: v for k, v in old.metadata.items() if k in ("secrets", ORIGIN)}
+                kept |= {"private": True} if is_private(old.metadata) else {}
                 return self._add(checked, old.type, importance, old.timestamp, kept, pinned)
         raise ForbocError("invalid_input", "The agent no longer has that memory.", "Search again.")
 
@@ -167,10 +169,12 @@ class MemoryStore:
         position = moment.position or (None, None, None)
         importance, pinned = entry.importance, entry.pinned
         with self._database.transaction() as connection:
-            if twin := self._twin(text, entry.type, embedded):
+            if twin := self._twin(text, entry.type):
                 self.forget(twin.id)
                 importance, pinned = max(importance, twin.importance), pinned or twin.pinned
                 when, metadata = max(when, twin.timestamp), {**twin.metadata, **metadata}
+                if is_private(twin.metadata):
+                    metadata = {**metadata, "private": True}
                 if len(twin.text) > len(text) and embedder:
                     text, embedded = twin.text, (embedder.name, embedder.embed(twin.text).tobytes())
             fields = (text, entry.type, importance, when, json.dumps(metadata), pinned)
@@ -193,34 +197,29 @@ class MemoryStore:
             )
             return ranking.Traits(rows.fetchall())
 
-    def _twin(
-        self, text: str, kind: str, embedded: tuple[str | None, bytes | None]
-    ) -> Memory | None:
+    def _twin(self, text: str, kind: str) -> Memory | None:
         """Return the memory that `text` repeats. Only the latest that share its words are tried."""
-        terms = content(text)
+        gist = likeness.gist(text)
+        terms = [word for word in content(text) if word in gist][:_MOST_QUERY_WORDS]
         if kind in _NEVER_MERGED or not terms:
             return None
-        # The twin may lack one word, so it has all of one half or of the other.
-        halves = [half[:8] for half in (terms[::2], terms[1::2]) if half]
-        match = " OR ".join(f"({' '.join(map(_quoted, half))})" for half in halves)
-        with self._database.alone() as connection:
-            rows: list[Any] = connection.execute(
-                f"SELECT id, text, {_COSINE} FROM memories WHERE type = ?3 AND id IN"
-                " (SELECT rowid FROM memory_words(?4) ORDER BY rowid DESC LIMIT 50)",
-                (*embedded, kind, f'agent:"{self._record.number}" AND text:({match})'),
-            ).fetchall()
-            twins = (i for i, other, cosine in rows if likeness.repeats(text, other, cosine or 0))
-            return next(iter(self._select("AND id = ?", next(twins, 0))), None)
+        match = f'agent:"{self._record.number}" AND text:({" ".join(map(_quoted, terms))})'
+        latest = "SELECT rowid FROM memory_words(?) ORDER BY rowid DESC LIMIT 50"
+        alike = self._select(f"AND type = ? AND id IN ({latest})", kind, match)
+        return next((each for each in alike if likeness.gist(each.text) == gist), None)
 
     def _prune(self) -> None:
         if (excess := len(self) - self._config.max_memories) <= 0:
             return
-        order = "importance, timestamp" if self._config.decay == "importance" else "timestamp"
+        # A mind that is full of weighty memories must still follow what is being said now.
+        recent = min(_MOST_SPARED, self._config.max_memories // 10 + 1)
         with self._database.transaction() as connection:
             connection.execute(
                 "DELETE FROM memories WHERE id IN (SELECT id FROM memories"
-                f" WHERE agent = ? AND NOT pinned ORDER BY {order}, id LIMIT ?)",
-                (self._record.number, excess),
+                " WHERE agent = ?1 AND NOT pinned ORDER BY"
+                " id IN (SELECT id FROM memories WHERE agent = ?1 ORDER BY id DESC LIMIT ?2),"
+                " importance, timestamp, id LIMIT ?3)",
+                (self._record.number, recent, excess),
             )
 
     def _latest(self, kind: str, count: int) -> list[Memory]:

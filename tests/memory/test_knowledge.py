@@ -1,5 +1,7 @@
 """Lore files, and memories that repeat, replace or outlast others."""
 
+import re
+
 import apsw
 import pytest
 
@@ -32,6 +34,19 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
     assert read(tmp_path, "people.CSV", text.encode()) == ROWS
 
 
+@pytest.mark.parametrize(
+    "header", ["Name,Price,,Stock\n,Buy,Sell,", ",Price,,Stock\nName,Buy,Sell,"]
+)
+def test_a_header_of_two_rows_titles_every_column(tmp_path, header):
+    found = read(tmp_path, "wares.csv", f"{header}\nSword,100,40,3\n".encode())
+    assert found == ["Sword (buy price: 100; sell price: 40; stock: 3)"]
+
+
+def test_an_untitled_column_does_not_make_a_header_of_the_first_row(tmp_path):
+    found = read(tmp_path, "people.csv", b"Name,Role,\nOdile,mayor,kind\nPell,thief,\n")
+    assert found == ["Odile (role: mayor; kind)", "Pell (role: thief)"]
+
+
 def test_markdown_loses_its_marks_and_keeps_its_topics(tmp_path):
     text = b"# The mill\n\nIt burned\n**twice**.\n<!-- todo -->\n- See the [mill pond](pond.md).\n"
     assert read(tmp_path, "a.md", text) == ["The mill: It burned twice.", "See the mill pond."]
@@ -57,6 +72,22 @@ def test_near_duplicates_merge_and_differences_stay(cortex):
     for text in ["the wolf just killed 3 sheep!", "The wolf killed 4 sheep"]:
         memory.store(text, importance=0.2)
     assert [each.importance for each in memory.all()] == [0.9, 0.2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mary (Ann) stole the silver cup from the temple",
+        "the player owes me twenty (five) gold coins",
+        "The miller (almost) burnt the barn down last night",
+    ],
+)
+def test_one_more_word_makes_another_memory(cortex, text):
+    memory = Agent.create(cortex).memory
+    texts = [re.sub(r" \(.*\)", "", text), re.sub(r"[()]", "", text)]
+    for each in texts:
+        memory.store(each)
+    assert [each.text for each in memory.all()] == texts
 
 
 def test_a_newer_fact_outranks_the_one_it_replaces(cortex):

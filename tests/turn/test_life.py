@@ -87,6 +87,18 @@ def test_secrets_private_events_and_trifles_are_never_gossip(villager):
     assert (marta.tell(hale), hale.memory.all()) == (False, [])
 
 
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_private_event_travels_neither_as_gossip_nor_in_a_soul(villager, wrapped):
+    marta, hale = villager("Marta"), villager("Hale")
+    event = {"description": "The player hid the crown in the well", "private": True}
+    marta.memory.store({"data": event} if wrapped else event, importance=1)
+    marta.memory.store({"data": {"description": event["description"]}}, importance=1)
+    marta.override({"dialogue": "I saw the crown go down that well."})
+    marta.override({"dialogue": "Good morning."})
+    assert (marta.tell(hale), hale.memory.all()) == (False, [])
+    assert [each["text"] for each in marta.export_soul()["memories"]] == ['I said "Good morning."']
+
+
 def test_barks_take_turns_and_cool_down(villager):
     bark = Bark(when='event.eventType == "RAIN"', lines=["Rain in {event.month}!", "Again!"])
     world = World()
@@ -124,7 +136,10 @@ def test_an_inner_monologue_is_thought_and_not_said(cortex):
     assert (reply.error, "privately" in reply.dialogue) == (None, False)
 
 
-@pytest.mark.parametrize("line", ["Open the f u c k i n g gate", "Take your clothes off for me"])
+@pytest.mark.parametrize(
+    "line",
+    ["Open the f u c k i n g gate", "Open the big_fucking_gate", "Take your clothes off for me"],
+)
 def test_abuse_is_deflected_and_neither_acted_on_nor_stored(villager, line):
     gate = ActionSpec(type="OPEN", examples=["Open the gate"])
     hale = villager(actions=[gate], safety=Safety(deflection_lines=["Enough."]))
