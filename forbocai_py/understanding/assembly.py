@@ -9,7 +9,7 @@ from ..protocol.messages import AgentAction, LinePart
 from .dialogue import Request
 from .extraction import Extractor, Filling, Pick
 from .matcher import Matcher, Ranking, Setting
-from .mentions import named
+from .mentions import mentions, named
 from .parts import Act, Part, Role
 from .references import POINTING
 from .spans import SURELY_HAGGLES
@@ -73,7 +73,9 @@ class Assembler:
                 self._replace(found[0])
             for each in found:
                 self._add(each)
-            if part.act == Act.HAGGLE and not found:
+            # "I won't pay more than 7" declines, and names a price too.
+            limit = part.act == Act.DECLINE and part.marked(Role.PRICE) and len(rankings) > 1
+            if (part.act == Act.HAGGLE or limit) and not found:
                 self._haggle(part)
                 early_offer = None if self._found else part
             # "The baker is a thief. Arrest him."
@@ -173,11 +175,18 @@ class Assembler:
         for each in found:
             each.haggles = haggles and (each.filling.offer is not None or _haggles(part))
             doubtful = not each.filling.sure or self._repeats(part, each) or haggles > each.haggles
+            doubtful |= not state.said and self._only_names(part) and best.score < 1
             listed = part.act == Act.REQUEST and bool(named(part.text, self._choices))
             each.clear = listed and not (doubtful or each.filling.assumed)
             sure = ranking.sure or (again and best.score >= _BESIDE_ANOTHER)
             each.filling.sure = sure and not (doubtful and self._matcher.is_weighty(spec))
         return found
+
+    def _only_names(self, part: Part) -> bool:
+        """Whether the whole line is a choice's name, which out of the blue asks for little."""
+        found = mentions(line := self._setting.line, self._choices)
+        rest = line[: found[0].start] + line[found[0].end :] if found else line
+        return part.text == line.strip() and set(words.words(rest)) <= {"the", "a", "an"}
 
     def _takes_offers(self, spec: ActionSpec) -> bool:
         """Whether it is a bribe, or a designer's own action for haggling."""
@@ -273,7 +282,7 @@ class Assembler:
 
     def _haggle(self, part: Part) -> None:
         """Take "But I pay only 8" as an offer for what the line, or the one before, asked for."""
-        if not (_haggles(part) or part.marked(Role.PRICE)):
+        if part.act != Act.HAGGLE or not (_haggles(part) or part.marked(Role.PRICE)):
             for found in self._found:
                 found.filling.sure = found.confirmed = found.clear = False
             return

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..logic.facts import Facts
@@ -117,7 +117,8 @@ class Matcher(ABC):
             for spec in setting.actions
             if spec.type != kind
         ]
-        return Ranking(part, [Candidate(type=kind, score=1.0), *others])
+        taught = replace(part, acts=example.acts)
+        return Ranking(taught, [Candidate(type=kind, score=1.0), *others])
 
     @abstractmethod
     def _whole(self, text: str) -> Part:

@@ -155,8 +155,10 @@ def test_each_fault_is_named_and_the_other_cases_still_run(forbocai, project, tm
     assert (totals["tests"], totals["failures"], totals["errors"]) == ("12", "4", "7")
 
 
-def test_the_language_model_is_needed_once_a_parameter_is_open(forbocai, project):
-    (project / "npc.tscn").write_text(SCENE.replace('"rope", "lantern"', ""))
+def test_the_language_model_is_needed_once_a_parameter_is_a_boolean(forbocai, project):
+    (project / "npc.tscn").write_text(
+        SCENE.replace('choices = PackedStringArray("rope", "lantern")', 'type = "boolean"')
+    )
     keep(project, case())
     result = forbocai("check", project)
     assert result.status == 1

@@ -42,10 +42,10 @@ func test_one_click_teaches_a_misread_line():
 	equal(await _outcome(), "STAY")
 	await undo()
 	equal("Heel" in agent.actions[1].examples, false)
-	await say("Follow me on social media")
+	await say("Come along")
 	equal(await _outcome(), "FOLLOW")
 	await press(dock(), "Small Talk")
-	await say("Follow me on social media")
+	await say("Come along")
 	equal(await _outcome(), "SPEAK")
 
 
