@@ -15,19 +15,22 @@ from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Vector
 from .classifier import verb
 from .mentions import mentions
-from .parts import Act, Part
+from .parts import Act, Part, Role
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`examples` are an action's examples as the tagger read them, or else its `titles`."""
+    """`examples` are an action's examples as the tagger read them, or else its `titles`.
+
+    `exact` has the examples by their `outline`.
+    """
 
     index: int
     titles: list[Part]
     examples: list[Part]
-    exact: dict[str, Part]
+    exact: dict[str, list[Part]]
 
     @property
     def texts(self) -> list[Part]:
@@ -67,6 +70,21 @@ def texts_of(actions: Sequence[ActionSpec]) -> list[tuple[list[str], list[str]]]
 def key(text: str, locale: str) -> str:
     """Return `text` in ordinary spelling, without case or punctuation."""
     return " ".join(words.words(spelt_out(text, locale)))
+
+
+def outline(text: str, locale: str) -> str:
+    """Return the `key` of `text` without its articles or "please"."""
+    said = key(text, locale).split()
+    return " ".join([word for word in said if word not in ("a", "an", "the", "please")] or said)
+
+
+def as_template(part: Part, spec: ActionSpec, facts: Facts) -> str:
+    """Return the part `generalised`, even if its thing is not among the choices."""
+    text, values = generalised(part, spec, facts), part.marked(Role.VALUE)
+    name = next((each.name for each in spec.parameters if each.type == "string"), "")
+    if text != part.text or not (name and values):
+        return text
+    return text[: values[0].start] + words.spoken_name(name) + text[values[0].end :]
 
 
 def generalised(part: Part, spec: ActionSpec, facts: Facts) -> str:

@@ -13,7 +13,7 @@ from ..protocol.spelling import spelt_out
 from ..protocol.vectors import Embeds
 from .classifier import Classifier, Likeness
 from .dialogue import DialogueState
-from .examples import Profile, generalised, key, texts_of
+from .examples import Profile, generalised, key, outline, texts_of
 from .parts import Act, Part
 
 
@@ -50,7 +50,9 @@ class Matcher(ABC):
         classes = []
         for index, (titles, examples) in enumerate(texts_of(actions)):
             named, read = list(map(self._whole, titles)), list(map(self._whole, examples))
-            exact = {key(each.text, locale): each for each in read}
+            exact: dict[str, list[Part]] = {}
+            for each in read:
+                exact.setdefault(outline(each.text, locale), []).append(each)
             self.profiles[actions[index].type] = Profile(index, named, read or named, exact)
             classes.append([spelt_out(text, locale) for text in (*titles, *examples)])
         if actions:
@@ -99,12 +101,14 @@ class Matcher(ABC):
         """Return the action that has `part` as an example, unless the rest takes it back."""
         forms = [(spec, part.text) for spec in setting.actions]
         forms += [(spec, generalised(part, spec, setting.facts)) for spec in setting.actions]
-        found = {
-            spec.type: example
+        same = [
+            (spec.type, example, key(text, self.locale) == key(example.text, self.locale))
             for spec, text in forms
-            if (example := self.profiles[spec.type].exact.get(key(text, self.locale)))
-            and ("?" in example.text or "?" not in text or part.act == example.act)
-        }
+            for example in self.profiles[spec.type].exact.get(outline(text, self.locale), [])
+            if "?" in example.text or "?" not in text or part.act == example.act
+        ]
+        found = {kind: example for kind, example, exactly in same if exactly}
+        found = found or {kind: example for kind, example, _ in same}
         if "SPEAK" in found:
             found = {"SPEAK": found["SPEAK"]}
         if len(found) != 1:

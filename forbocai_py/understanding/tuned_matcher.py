@@ -10,9 +10,9 @@ from ..protocol import words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import Candidate
 from ..protocol.vectors import Encodes, Vector
-from .examples import generalised
+from .examples import as_template
 from .matcher import Matcher, Ranking, Setting
-from .mentions import mentions, respelt
+from .mentions import mentions, named, respelt
 from .parts import Act, Part, Role, softmax, unit
 from .tagger import tagger_for, weights
 
@@ -141,9 +141,9 @@ class TunedMatcher(Matcher):
 
     def _is_opposed(self, part: Part, spec: ActionSpec, setting: Setting) -> bool:
         """Whether the part seems to sell what the action buys, or the other way round."""
-        named = mentions(part.text, all_choices([spec], setting.facts))
+        found = mentions(part.text, all_choices([spec], setting.facts))
         own, (theirs,) = self._sides(part, [spec])
-        priced = any(each.choices[0].price is not None for each in named)
+        priced = any(each.choices[0].price is not None for each in found)
         return bool(priced and own * theirs < 0 and min(abs(own), abs(theirs)) > _OPPOSED)
 
     def evidence(self, part: Part, setting: Setting) -> Vector:
@@ -182,7 +182,7 @@ class TunedMatcher(Matcher):
     def _by_examples(self, part: Part, setting: Setting) -> list[Vector]:
         """Compare the part, and the agent's question, with the examples in the plain model."""
         places = [self.profiles[spec.type].index for spec in setting.actions]
-        forms = [self._general(part, spec, setting) for spec in setting.actions]
+        forms = [as_template(part, spec, setting.facts) for spec in setting.actions]
         found = {text: self.likeness(text) for text in {part.text, *forms}}
         pairs = [(found[part.text], found[form]) for form in forms]
         score = np.array([max(e.score[i] for e in p) for p, i in zip(pairs, places, strict=True)])
@@ -192,15 +192,6 @@ class TunedMatcher(Matcher):
             self.likeness(asked[0]).close[places] if asked else np.zeros(len(places), np.float32)
         )
         return [score, _lead(score), close, _lead(close), offer, _lead(offer)]
-
-    @staticmethod
-    def _general(part: Part, spec: ActionSpec, setting: Setting) -> str:
-        """Return the part as an example would have it, even if its thing is not on offer."""
-        text, values = generalised(part, spec, setting.facts), part.marked(Role.VALUE)
-        name = next((each.name for each in spec.parameters if each.type == "string"), "")
-        if text != part.text or not (name and values):
-            return text
-        return text[: values[0].start] + words.spoken_name(name) + text[values[0].end :]
 
     def _sides(self, part: Part, actions: Sequence[ActionSpec]) -> tuple[float, Vector]:
         """Place the part and each action between the player's buying and the player's selling."""
@@ -219,8 +210,8 @@ class TunedMatcher(Matcher):
             choices = all_choices([spec], setting.facts)
             texts = [part.text, "".join(words.sentences(state.said)[-1:])]
             ids, groups = {choice.id for choice in choices}, [*state.focus, [], []][:2]
-            named = [bool(mentions(text, choices)) for text in texts]
-            rows.append([*named, *(not ids.isdisjoint(group) for group in groups)])
+            found = [bool(mentions(text, choices)) for text in texts]
+            rows.append([*found, *(not ids.isdisjoint(group) for group in groups)])
         columns = list(np.array(rows, np.float32).T)
         return [*columns, *map(_lead, columns[:3])]
 
@@ -230,12 +221,16 @@ class TunedMatcher(Matcher):
         done = [each.type for each in state.done]
         values = [part.text[span.start : span.end] for span in part.marked(Role.VALUE)]
         name = words.stems(words.spoken_name(spec.type))
+        # What has been bought is more likely to be put on than bought again.
+        things = named(part.text, choices) or next(iter(state.focus), [])
+        upon = [each.type for each in state.done if any(v in things for v in each.payload.values())]
         facts_of_it = [
             *(bool(choices), bool(spec.parameters)),
             *(any(mentions(text, choices) for text in values), any(map(words.content, values))),
             *(bool(values), bool(part.marked(Role.COUNT)), bool(part.marked(Role.PRICE))),
             any(each.name in AMOUNT_NAMES for each in spec.parameters),
             *(spec.type in done[: state.fresh], spec.type in done, bool(state.fresh)),
+            *(bool(done), spec.type in upon, bool(set(upon) - {spec.type})),
             *(bool(state.said), "?" in state.said, "?" in part.text, part.text == setting.line),
             bool(name & words.stems(part.text)),
         ]

@@ -25,6 +25,7 @@ from forbocai_py.understanding.tagger import tagger_for
 from forbocai_py.understanding.tuned_matcher import TunedMatcher
 
 _HIDDEN, _NETWORKS, _STEPS = 24, 5, 300
+_LEFT_OUT = 3
 _FACTS = Facts({"inventory": []}, {})
 
 
@@ -43,6 +44,8 @@ def samples(games: Sequence[Game], encoder: Encodes) -> Iterator[Sample]:
         designs = [specs, _varied(specs, chance), _varied(specs, chance)]
         matchers = [TunedMatcher(each, encoder) for each in designs]
         choices = all_choices(specs, _FACTS)
+        for _ in range(_LEFT_OUT):
+            yield from _plain_requests(game, encoder, chance)
         for conversation in game.conversations:
             state = DialogueState()
             for turn in conversation:
@@ -56,13 +59,43 @@ def samples(games: Sequence[Game], encoder: Encodes) -> Iterator[Sample]:
                         rows = matcher.evidence(part, Setting(turn.text, actions, _FACTS, state))
                         yield Sample(game.name, rows, types.index(wanted) if wanted in types else 0)
                 state = state.after_hearing(turn.text, choices)
-                for kind in dict.fromkeys(part.action for part in turn.parts if part.action):
-                    state = state.after_doing(AgentAction(type=kind))
+                for spec in (s for s in specs if any(p.action == s.type for p in turn.parts)):
+                    state = state.after_doing(_guessed(spec, state))
+
+
+def _plain_requests(game: Game, encoder: Encodes, chance: random.Random) -> Iterator[Sample]:
+    """Take one example from each action, and use it as a line.
+
+    The data's writers avoided the examples' wording, but players often come close to it.
+    """
+    specs, lines = specs_of(game), {}
+    for index, spec in enumerate(specs):
+        if len(spec.examples) > 2:
+            line, *rest = chance.sample(spec.examples, len(spec.examples))
+            specs[index] = spec.model_copy(update={"examples": rest})
+            for each in spec.parameters:
+                names = [choice.label for choice in each.choices] or ["2"]
+                line = line.replace(f"{{{each.name}}}", chance.choice(names))
+            lines[index + 1] = line
+    matcher = TunedMatcher(specs, encoder)
+    for label, line in lines.items():
+        said = chance.choice(["", chance.choice(game.turns).said.rpartition(".")[0]])
+        state = DialogueState().after_saying(said, all_choices(specs, _FACTS))
+        if len(parts := tagger_for(encoder).parts(line, state.said)) == 1:
+            evidence = matcher.evidence(parts[0], Setting(line, specs, _FACTS, state))
+            yield from [Sample(game.name, evidence, label)] * 2
+
+
+def _guessed(spec: ActionSpec, state: DialogueState) -> AgentAction:
+    """The data does not say which choice an action took, so take the one that was named last."""
+    ids = {choice.id for choice in all_choices([spec], _FACTS)}
+    thing = next((each for group in state.focus for each in group if each in ids), None)
+    return AgentAction(type=spec.type, payload={"thing": thing} if thing else {})
 
 
 def _varied(specs: list[ActionSpec], chance: random.Random) -> list[ActionSpec]:
     """Leave out an action, the descriptions, some examples or some choices."""
-    kept = chance.sample(specs, max(1, len(specs) - chance.choice([0, 1])))
+    kept = chance.sample(specs, max(1, len(specs) - chance.choice([0, 0, 0, 1])))
     step = chance.choice([1, 1, 1, 2])
     plain, most = chance.random() < 0.3, chance.choice([0, 1, 2, 5, 5, 5, 5])
     return [
