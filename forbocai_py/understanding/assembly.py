@@ -19,7 +19,6 @@ _YES = 0.6
 _BESIDE_ANOTHER = 0.55
 _AGAIN = frozenset({"more", "another", "again", "same"})
 _FOR_HAGGLING = 0.3
-_ADDING = frozenset({"and", "then", "also", "too", "plus"})
 _NO_ANSWER = (Act.QUESTION, Act.DECLINE, Act.WITHDRAWN)
 
 
@@ -69,8 +68,8 @@ class Assembler:
             following = [each.part for each in rankings[index + 1 : index + 2]]
             if not (_is_taken_back(part, following) or self._only_haggles(ranking)):
                 found = self._answer(ranking) or self._repeated(part) or self._asked_for(ranking)
-            if found and part.runs_on and not _ADDING.intersection(words.words(part.text)):
-                self._replace(found[0])
+            if self._leads_in(ranking, rankings[index + 1 :]):
+                found = []
             for each in found:
                 self._add(each)
             # "I won't pay more than 7" declines, and names a price too.
@@ -84,6 +83,10 @@ class Assembler:
                 self._state = self._state.focused([v for v in ids if isinstance(v, str)])
             elif part.act not in (Act.DECLINE, Act.WITHDRAWN):
                 self._state = self._state.focused(named(part.text, self._choices))
+            else:
+                # "Mira has no use for the map. Give it to me." What was in focus stays first.
+                first = next(iter(self._state.focus), [])
+                self._state = self._state.focused(named(part.text, self._choices)).focused(first)
             shown.append(_shown(part, found))
         if early_offer:
             self._haggle(early_offer)
@@ -182,6 +185,13 @@ class Assembler:
             each.filling.sure = sure and not (doubtful and self._matcher.is_weighty(spec))
         return found
 
+    def _leads_in(self, ranking: Ranking, later: list[Ranking]) -> bool:
+        """Whether the part is the "Go on" of "Go on and open it", when nothing was offered."""
+        state, score = self._setting.state, ranking.best.score if ranking.best else 0
+        offered = state.awaiting or "?" in state.said
+        surer = any(each.best and each.best.score > score for each in later)
+        return ranking.part.yes >= _YES and surer and not offered
+
     def _only_names(self, part: Part) -> bool:
         """Whether the whole line is a choice's name, which out of the blue asks for little."""
         found = mentions(line := self._setting.line, self._choices)
@@ -244,15 +254,6 @@ class Assembler:
             )
         )
 
-    def _replace(self, new: _Found) -> None:
-        """Take "Get the troll. I mean the wolf" as one request, of which the agent is unsure."""
-        old = self._found[-1] if self._found else None
-        if old and old is not self._answered and old.spec is new.spec:
-            given = new.filling.values.items()
-            if any(old.filling.values.get(name, value) != value for name, value in given):
-                new.filling.sure = new.clear = False
-                self._found.pop()
-
     def _add(self, new: _Found) -> None:
         """Keep `new`, or join it to a request that it only says again: "Yes. I'll take two."."""
         for old in self._found:
@@ -262,7 +263,12 @@ class Assembler:
                 for name, value in theirs.values.items()
                 if ours.values.get(name, value) != value and name not in parameters.AMOUNT_NAMES
             }
-            if old.spec is not new.spec or differing - ours.assumed - theirs.assumed:
+            # "Do me a favour and pass Mira the key" asks for one thing.
+            needed = (p.name for p in old.spec.parameters if p.required and p.default is None)
+            vague = not set(needed) <= ours.values.keys()
+            if old.spec is not new.spec or (
+                differing - ours.assumed - theirs.assumed and not vague
+            ):
                 continue
             given = {k: v for k, v in theirs.values.items() if k not in theirs.assumed}
             if any(ours.values.get(name, value) != value for name, value in given.items()):

@@ -50,7 +50,6 @@ class Part:
     """`acts` has the probability of each `Act`. `spans` is None if the tagger does not mark words.
 
     The tuned encoder gives a `vector` to compare with actions, and the score for `none` of them.
-    A part `runs_on` if the encoder was in doubt whether it belongs with the one before.
     """
 
     text: str
@@ -58,7 +57,6 @@ class Part:
     spans: tuple[Span, ...] | None = None
     vector: Vector = field(default_factory=lambda: np.zeros(0, np.float32))
     none: float = 0.0
-    runs_on: bool = False
 
     @property
     def act(self) -> Act:

@@ -91,7 +91,8 @@ class Resolver:
             if best.match == Match.HEAD or recent or not words.stems(text[best.end :]) & left:
                 return Referent(best.choices, not left or (recent and not spoken & _INDEFINITE))
         if not left:
-            return Referent() if spoken & _INDEFINITE else self.in_focus(self.choices)
+            vague = spoken & _INDEFINITE and not words.stems(text) & _MEASURES
+            return Referent() if vague else self.in_focus(self.choices)
         return self._described(text, left, spoken)
 
     def picked(self, text: str, among: Sequence[Choice] | None = None) -> Referent | None:

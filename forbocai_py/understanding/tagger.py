@@ -5,7 +5,6 @@ import itertools
 import re
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -67,21 +66,12 @@ class Tagger:
         self.parts = functools.lru_cache(maxsize=32)(self._parts)
         self.whole = functools.lru_cache(maxsize=4096)(self._whole)
 
-    def _parts(self, line: str, said: str, *, eager: bool = True) -> list[Part]:
+    def _parts(self, line: str, said: str) -> list[Part]:
         found = []
         for words, states, offsets, heard in self._read(line, said):
             firsts = states[offsets[:-1]]
-            scores = head("start", firsts)[:, 0]
-            least = (_cut_from(*pair) if eager else 0.0 for pair in itertools.pairwise(words))
-            cuts = [i for i, score in enumerate(least, 1) if scores[i] > score]
-            if doubtful := [words[i].start() for i in cuts if scores[i] <= 0]:
-                # Read together, each side takes on the other's act. So they are read again apart.
-                ends = [words[0].start(), *doubtful, words[-1].end()]
-                for start, end in itertools.pairwise(ends):
-                    head_part, *rest = self._parts(line[start:end], said, eager=False)
-                    found += [replace(head_part, runs_on=start in doubtful), *rest]
-                continue
-            starts = [0, *cuts, len(words)]
+            cuts = np.flatnonzero(head("start", firsts)[1:, 0] > 0) + 1
+            starts = [0, *cuts.tolist(), len(words)]
             roles = head("role", firsts)
             for first, last in itertools.pairwise(starts):
                 vector = states[offsets[first] : offsets[last]].mean(0)
@@ -116,18 +106,6 @@ class Tagger:
             heard = states[start:end].sum(0) / max(1, end - start)
             yield words[:size], states, offsets[: size + 1], heard
             words = words[size:]
-
-
-def _cut_from(before: re.Match[str], word: re.Match[str]) -> float:
-    """Return the score from which a part starts at `word`.
-
-    A missed cut hides a request, and a needless one is joined again. So cuts come easily at marks.
-    """
-    if not word[0][-1].isalnum():
-        return 0.0
-    if before[0] in ".!?;,":
-        return -3.0 if before[0] == "," else -5.0
-    return -3.0 if word[0].casefold() in ("and", "then", "but") else -0.5
 
 
 def _spans(words: Sequence[re.Match[str]], logits: Vector) -> tuple[Span, ...]:

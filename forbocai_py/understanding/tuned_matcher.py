@@ -119,12 +119,13 @@ class TunedMatcher(Matcher):
             places = [self.profiles[spec.type].index for spec in setting.actions]
             close = np.maximum(close, self.likeness(mended).close[places])
         weighty = np.array(list(map(self.is_weighty, setting.actions)))
-        place = int(np.where(weighty, -np.inf, np.log(chances[1:] + 1e-9) + 6 * score).argmax())
+        place = int(np.where(weighty, -np.inf, np.log(chances[1:] + 1e-9) + 10 * score).argmax())
         likeness = 20 * min(close[place] - _CLOSE, 0) + 5 * (min(score[place], 0.5) - 0.3)
         # A yes, or a choice's name, needs no likeness. The more actions, the more chance matches.
         names = mentions(part.text, all_choices([setting.actions[place]], setting.facts))
         weight = (1 - max(part.yes, bool(names))) * math.log(1 + len(setting.actions), 16)
         odds = math.log((1 - chances[0] + 1e-6) / (chances[0] + 1e-6))
+        odds += math.log(self.profiles[setting.actions[place].type].fit(part, _ASKING) + 0.01)
         return place, bool(odds + weight * likeness >= _LIKELY)
 
     def _objection(self, part: Part, spec: ActionSpec) -> str:
