@@ -17,6 +17,7 @@ from .classifier import verb
 from .mentions import mentions
 from .parts import Act, Part, Role
 
+_SLIGHT = frozenset({"a", "an", "the", "please", "hello", "hi", "hey"})
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -73,9 +74,9 @@ def key(text: str, locale: str) -> str:
 
 
 def outline(text: str, locale: str) -> str:
-    """Return the `key` of `text` without its articles or "please"."""
-    said = key(text, locale).split()
-    return " ".join([word for word in said if word not in ("a", "an", "the", "please")] or said)
+    """Return the `key` of `text` without its articles and courtesies."""
+    said = key(text, locale).replace("n't", " not").split()
+    return " ".join([word for word in said if word not in _SLIGHT] or said)
 
 
 def as_template(part: Part, spec: ActionSpec, facts: Facts) -> str:

@@ -14,7 +14,7 @@ from ..protocol.vectors import Embeds
 from . import word_tagger
 from .dialogue import DialogueState
 from .mentions import Match, mentions
-from .parts import Part, Role, Span
+from .parts import CORRECTING, Part, Role, Span
 from .references import Referent, Resolver
 from .spans import numbers_in, spans_for
 
@@ -24,7 +24,6 @@ _ALL = {"all", "every", "everything", "rest", "whole", "entire", "lot"}
 _VAGUE_COUNTS = {"few": 3, "several": 3, "handful": 5}
 _EACH = re.compile(r"\W*(?:\w+ )?(?:each|apiece|a piece|per)\b", re.IGNORECASE)
 _AND = re.compile(r"\b(?:and|plus|then|also)\b|[&+]|^, (?:an? )?$|^,? \d+ $", re.IGNORECASE)
-_CORRECTING = re.compile(r"(?i)[,.!]|\b(?:no|mean|meant|actually|sorry|wait|rather)\b")
 _ARTICLE = re.compile(r"^(?:the|an?|my|your|some|that|this) (?=\S)", re.IGNORECASE)
 
 
@@ -260,7 +259,8 @@ def _listed(text: str, values: list[_Value]) -> tuple[list[_Value], bool]:
         rivals = [each for each in kept if each.parameter is value.parameter]
         if rivals and not _AND.search(text[rivals[0].span.end : values[-1].span.start]):
             # "The thief who robbed Clara" is the first, and "the wolf, no, the troll" the second.
-            if not _CORRECTING.search(text[rivals[-1].span.end : value.span.start]):
+            between = text[rivals[-1].span.end : value.span.start]
+            if "," not in between and CORRECTING.isdisjoint(words.words(between)):
                 continue
             kept = [each for each in kept if each not in rivals]
         kept.append(value)

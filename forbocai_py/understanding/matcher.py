@@ -14,7 +14,7 @@ from ..protocol.vectors import Embeds
 from .classifier import Classifier, Likeness
 from .dialogue import DialogueState
 from .examples import Profile, generalised, key, outline, texts_of
-from .parts import Act, Part
+from .parts import CORRECTING, Act, Part
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,10 @@ class Matcher(ABC):
         if len(found) != 1:
             return None
         ((kind, example),) = found.items()
-        if not whole and part.act in (Act.WITHDRAWN, Act.DECLINE) and part.act != example.act:
+        rest = words.words(setting.line.partition(part.text)[2])
+        declined = any(each.act == Act.DECLINE for each in self._parts(setting))
+        withdrawn = part.act == Act.WITHDRAWN and (declined or CORRECTING.intersection(rest))
+        if not whole and (withdrawn or part.act == Act.DECLINE) and part.act != example.act:
             return None
         others = [
             Candidate(type=spec.type, ruled_out=f"it is an example of {kind}")

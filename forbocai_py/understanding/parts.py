@@ -11,6 +11,9 @@ from ..protocol.vectors import Vector
 
 # What the taggers label: a word, a number or a mark.
 WORD = re.compile(r"(?<![\w-])-\d+|[^\W_]+(?:(?<=\d)[.,]\d+)*|[^\w\s]")
+CORRECTING = frozenset(
+    {"no", "not", "mean", "meant", "actually", "sorry", "wait", "rather", "instead", "make"}
+)
 
 
 class Act(IntEnum):

@@ -10,13 +10,14 @@ import numpy as np
 
 from ..protocol.files import WEIGHTS
 from ..protocol.vectors import ENCODER_TOKENS, Encodes, Vector
-from .parts import WORD, Part, Role, Span, softmax
+from .parts import CORRECTING, WORD, Part, Role, Span, softmax
 
 START, SEPARATOR, _UNKNOWN = 101, 102, 100
 _SENTENCE_ENDS = (999, 1012, 1029, SEPARATOR)
 # An offer comes at the end of the agent's line.
 SAID_TOKENS = 32
 _WORD_TOKENS = 8
+_SENTENCE_CUT, _AND_CUT = -1.0, -2.5
 # A longer line is read in pieces, each of at most this many tokens.
 _LINE_TOKENS = ENCODER_TOKENS - SAID_TOKENS - 3
 Tokens = Callable[[str], Sequence[int]]
@@ -70,9 +71,9 @@ class Tagger:
         found = []
         for words, states, offsets, heard in self._read(line, said):
             firsts = states[offsets[:-1]]
-            cuts = np.flatnonzero(head("start", firsts)[1:, 0] > 0) + 1
-            starts = [0, *cuts.tolist(), len(words)]
-            roles = head("role", firsts)
+            roles, scores = head("role", firsts), head("start", firsts)[:, 0]
+            cuts = [i for i in range(1, len(words)) if scores[i] > _cut_from(words, i, roles)]
+            starts = [0, *cuts, len(words)]
             for first, last in itertools.pairwise(starts):
                 vector = states[offsets[first] : offsets[last]].mean(0)
                 text = line[words[first].start() : words[last - 1].end()]
@@ -106,6 +107,19 @@ class Tagger:
             heard = states[start:end].sum(0) / max(1, end - start)
             yield words[:size], states, offsets[: size + 1], heard
             words = words[size:]
+
+
+def _cut_from(words: Sequence[re.Match[str]], index: int, roles: Vector) -> float:
+    """Return the score from which a part starts at a word.
+
+    A missed cut hides a request. So cuts come easily after a sentence, unless the next one
+    corrects it, and at an "and" that is not in a list.
+    """
+    following = [word[0].casefold() for word in words[index : index + 3]]
+    if words[index - 1][0] in ".!?" and following[0].isalnum():
+        return 0.0 if CORRECTING.intersection(following) else _SENTENCE_CUT
+    listed = roles[index + 1 : index + 2].argmax(1).any()
+    return _AND_CUT if following[0] == "and" and not listed else 0.0
 
 
 def _spans(words: Sequence[re.Match[str]], logits: Vector) -> tuple[Span, ...]:

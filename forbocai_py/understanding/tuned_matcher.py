@@ -124,7 +124,8 @@ class TunedMatcher(Matcher):
         # A yes, or a choice's name, needs no likeness. The more actions, the more chance matches.
         names = mentions(part.text, all_choices([setting.actions[place]], setting.facts))
         weight = (1 - max(part.yes, bool(names))) * math.log(1 + len(setting.actions), 16)
-        odds = math.log((1 - chances[0] + 1e-6) / (chances[0] + 1e-6))
+        chance = float(chances[1:][~weighty].sum())
+        odds = math.log((chance + 1e-6) / (max(0, 1 - chance) + 1e-6))
         odds += math.log(self.profiles[setting.actions[place].type].fit(part, _ASKING) + 0.01)
         return place, bool(odds + weight * likeness >= _LIKELY)
 

@@ -85,6 +85,7 @@ class WordMatcher(Matcher):
         names, reason = general != part.text, ""
         known = words.stems(" ".join(each.text for each in profile.texts))
         known -= {words.stem(each.name) for each in spec.parameters}
+        asks = part.act == Act.QUESTION and (spec.parameters or self.embedder)
         if profile.fit(part, _ASKING) < _FITTING:
             reason = "the part asks for no deed, and no example is like it in that"
         elif self._contradicts(part, spec):
@@ -93,7 +94,7 @@ class WordMatcher(Matcher):
             reason = "too unlike its examples"
         elif self._small_talk and close < self._small_talk.compare(part.text).close.max() - 0.1:
             reason = "closer to small talk"
-        elif part.act == Act.QUESTION and not names and close < _SURE:
+        elif asks and not names and close < _SURE:
             reason = "the question is too unlike its examples"
         elif names and close < _NAMING and known.isdisjoint(words.stems(general)):
             reason = "the part only mentions one of its choices"
