@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from .tagger import tagger_for, weights
 # An action with consequences is asked about from the first probability, and done from the second.
 _DOUBTFUL, _SURE = 0.35, 0.72
 _ANSWERED = 0.5
+# A line this close to an action's examples is also read without the agent's last line.
+_STANDS = 0.5
 # A feeling is stirred from this probability, by a part that is this close to its examples.
 _FELT, _FELT_CLOSE = 0.6, 0.35
 # Any other action is done from these log odds. A part that is further than `_CLOSE` from its
@@ -72,6 +75,20 @@ class TunedMatcher(Matcher):
             kind: unit(np.array([each.vector for each in profile.texts]))
             for kind, profile in self.profiles.items()
         }
+
+    def rank(self, setting: Setting) -> list[Ranking]:
+        """A line that is much like an example stands, whatever the agent happened to say before."""
+        rankings = super().rank(setting)
+        if not setting.state.said or any(each.best and each.sure for each in rankings):
+            return rankings
+        possible = (
+            e.part for e in rankings if any(c.score > 1 - PLAINLY_NONE for c in e.candidates)
+        )
+        if all(self._by_examples(part, setting)[2].max() < _STANDS for part in possible):
+            return rankings
+        alone = super().rank(replace(setting, state=setting.state.model_copy(update={"said": ""})))
+        sure = any(each.best and each.sure and each.part.yes < _ANSWERED for each in alone)
+        return alone if sure else rankings
 
     def _whole(self, text: str) -> Part:
         return self._tagger.whole(text)

@@ -19,7 +19,7 @@ from forbocai_py.logic.parameters import all_choices
 from forbocai_py.protocol.definitions import ActionSpec
 from forbocai_py.protocol.messages import AgentAction
 from forbocai_py.protocol.vectors import Encodes, Vector
-from forbocai_py.understanding import DialogueState
+from forbocai_py.understanding import DialogueState, named
 from forbocai_py.understanding.matcher import Setting
 from forbocai_py.understanding.tagger import tagger_for
 from forbocai_py.understanding.tuned_matcher import TunedMatcher
@@ -48,6 +48,8 @@ def samples(games: Sequence[Game], encoder: Encodes) -> Iterator[Sample]:
             yield from _plain_requests(game, encoder, chance)
         for conversation in game.conversations:
             state = DialogueState()
+            if chance.random() < 0.5:
+                state = _after_some(specs, state, chance).after_hearing("", [])
             for turn in conversation:
                 state = state.after_saying(turn.said, choices)
                 at = 0
@@ -80,10 +82,22 @@ def _plain_requests(game: Game, encoder: Encodes, chance: random.Random) -> Iter
     matcher = TunedMatcher(specs, encoder)
     for label, line in lines.items():
         said = chance.choice(["", chance.choice(game.turns).said.rpartition(".")[0]])
-        state = DialogueState().after_saying(said, all_choices(specs, _FACTS))
+        state = DialogueState().focused(named(line, all_choices(specs, _FACTS)))
+        state = _after_some(specs, state, chance) if chance.random() < 0.6 else DialogueState()
+        state = state.after_saying(said, all_choices(specs, _FACTS))
         if len(parts := tagger_for(encoder).parts(line, state.said)) == 1:
             evidence = matcher.evidence(parts[0], Setting(line, specs, _FACTS, state))
             yield from [Sample(game.name, evidence, label)] * 2
+
+
+def _after_some(
+    specs: list[ActionSpec], state: DialogueState, chance: random.Random
+) -> DialogueState:
+    """Players ask for the same action again and again, which the data's conversations seldom do."""
+    for spec in chance.sample(specs, chance.randint(1, len(specs))):
+        state = state.after_hearing("", []) if chance.random() < 0.5 else state
+        state = state.after_doing(_guessed(spec, state))
+    return state
 
 
 def _guessed(spec: ActionSpec, state: DialogueState) -> AgentAction:
