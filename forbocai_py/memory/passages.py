@@ -145,9 +145,8 @@ def _headed(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     spanned = any(lower and not upper for upper, lower in pairs[1:])
     if not spanned or all(pairs[0]) or any(cell[:1].isdigit() for cell in below):
         return [title.lower() for title in top], rows[1:]
-    spans = itertools.accumulate((upper for upper, _ in pairs), lambda last, cell: cell or last)
-    joined = (
-        f"{lower} {span}" if lower else upper
-        for span, (upper, lower) in zip(spans, pairs, strict=True)
-    )
-    return [title.strip().lower() for title in joined], rows[2:]
+    titles, span = [], ""
+    for upper, lower in pairs:
+        span = upper or span
+        titles.append(f"{lower} {span}" if lower else upper)
+    return [title.strip().lower() for title in titles], rows[2:]

@@ -106,7 +106,7 @@ class WordMatcher(Matcher):
     def _offered(self, part: Part, setting: Setting) -> Candidate | None:
         """Return the action that the agent's last line offered, if `part` takes it up."""
         said, state = setting.state.said, setting.state
-        latest = set(*state.focus[:1])
+        latest = state.focus[0] if state.focus else []
         named = {
             spec.type: [c for c in all_choices([spec], setting.facts) if c.id in latest]
             for spec in setting.actions

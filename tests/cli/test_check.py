@@ -107,7 +107,7 @@ def test_cases_pass_on_a_fresh_clone_without_starting_the_game(forbocai, project
         case(
             "The lantern", "TRADE", payload={"item": "lantern"}, earlier=["I want to buy something"]
         ),
-        case("The lantern", "TRADE", reason="UNSURE"),
+        case("The lantern", "TRADE", payload={"item": "lantern"}, reason="UNSURE"),
         case("Hello", "FLEE", scene="res://root.tscn", node=".", state={"hp": 3}),
     ):
         keep(project, each)

@@ -17,13 +17,16 @@ def legacy():
         yield cortex
 
 
-def test_conversations_of_fresh_writers(legacy):
-    scripts = map(dialogues.read_script, sorted((CASES / "dialogues" / "floor").glob("*.toml")))
+@pytest.mark.parametrize(
+    ("folder", "right", "none", "asks"), [("floor", 76, 95, 9), ("shops_report", 80, 97, 6)]
+)
+def test_conversations_of_fresh_writers(legacy, folder, right, none, asks):
+    scripts = map(dialogues.read_script, sorted((CASES / "dialogues" / folder).glob("*.toml")))
     outcomes = [outcome for script in scripts for outcome in dialogues.play(legacy, script)]
     found = {figure.name: figure.value for figure in dialogues.figures(outcomes)}
-    assert found["Right action and item, directly or after one yes"] >= 60
-    assert found["No action on a line that asks for none"] >= 95
-    assert found["Lines on which it asks first"] <= 12
+    assert found["Right action and item, directly or after one yes"] >= right
+    assert found["No action on a line that asks for none"] >= none
+    assert found["Lines on which it asks first"] <= asks
 
 
 def play(agent, npc, turn):
@@ -46,14 +49,15 @@ def play(agent, npc, turn):
     return len(wanted) + unrefused, wrong
 
 
-def test_the_kinds_of_request(legacy):
-    npcs = json.loads((CASES / "talk" / "npcs.json").read_text("utf-8"))
+@pytest.mark.parametrize(("folder", "passed", "wrong"), [("tuning", 0.95, 1), ("report", 0.95, 2)])
+def test_the_kinds_of_request(legacy, folder, passed, wrong):
+    npcs = json.loads((CASES / "talk" / folder / "npcs.json").read_text("utf-8"))
     results = []
-    for line in (CASES / "talk" / "cases.jsonl").read_text("utf-8").splitlines():
+    for line in (CASES / "talk" / folder / "cases.jsonl").read_text("utf-8").splitlines():
         case = json.loads(line)
         npc = npcs[case["npc"]]
         persona, actions = Persona(**npc["persona"]), [ActionSpec(**a) for a in npc["actions"]]
         agent = Agent.create(legacy, persona, {}, actions, feelings=Feeling.preset())
         results.append([play(agent, npc, turn) for turn in case["turns"]])
-    assert sum(not any(map(any, turns)) for turns in results) / len(results) >= 0.9
-    assert sum(wrong for turns in results for _, wrong in turns) <= 1
+    assert sum(not any(map(any, turns)) for turns in results) / len(results) >= passed
+    assert sum(count for turns in results for _, count in turns) <= wrong
