@@ -1,5 +1,6 @@
 """What an agent and one speaker have in mind between lines. It is saved with the game."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal, Self
 
@@ -7,10 +8,15 @@ from ..protocol import words
 from ..protocol.base import Model
 from ..protocol.definitions import Choice
 from ..protocol.messages import AgentAction
-from .mentions import Match, mentions, named
+from .mentions import Match, Mention, mentions, named
 
 _MOST_GROUPS, _MOST_IN_GROUP, _MOST_DONE = 6, 12, 8
 _SAID_CHARS, _TOLD_WORDS, _RARE_LETTERS = 600, 48, 6
+_ASIDE = re.compile(
+    r"\b(?:(?:than|unlike|as|like) (?:the |an? )?|(?:my|your) (?:old )?)$", re.IGNORECASE
+)
+_DEFINITE = re.compile(r"\b(?:the|that|this|those|these) $", re.IGNORECASE)
+_PRONOUNS = frozenset({"it", "it's", "its", "him", "he's", "her", "she's", "they're"})
 
 
 class Request(Model):
@@ -58,7 +64,11 @@ class DialogueState(Model):
     def after_hearing(self, line: str, choices: Sequence[Choice]) -> Self:
         """Return the state after the speaker's `line`, which closes what was open."""
         closed = {"said": "", "awaiting": "", "pending": [], "fresh": 0}
-        return self.model_copy(update=closed)._after(line, choices)
+        state = self.model_copy(update=closed)
+        # A player who has done with one thing goes on to the next, where an agent lists them.
+        for sentence in words.sentences(line):
+            state = state._after(sentence, choices)
+        return state
 
     def after_saying(self, line: str, choices: Sequence[Choice]) -> Self:
         """Return the state after the agent's `line`."""
@@ -72,14 +82,19 @@ class DialogueState(Model):
         return state.model_copy(update={"said": said, "told": told})
 
     def _after(self, line: str, choices: Sequence[Choice]) -> Self:
-        ids = named(line, choices)
-        if not ids and not self.focus:
-            # "The stagecoach" may be the Stagecoach Escort, if nothing else has been named.
-            found = mentions(line, choices, Match.WORD)
-            ids = [c.id for m in found if m.end - m.start >= _RARE_LETTERS for c in m.choices]
+        ids, topic = named(line, choices), next(iter(self.focus), [])
+        found = mentions(line, choices, Match.WORD)
+        unsure = all(len(each.choices) > 1 for each in found if each.match > Match.WORD)
+        # "The stagecoach" is the Stagecoach Escort, where "in the fire" may not be the Fire Staff.
+        if unsure and (short := [each for each in found if _is_short_name(line, each, topic)]):
+            return self.focused([choice.id for each in short for choice in each.choices])
         # "These seeds" are still the ones in focus, though all the wares are seeds.
-        elif len(ids) > 1 and all(len(each.choices) > 1 for each in mentions(line, choices)):
-            ids = [] if self.focus and set(self.focus[0]) < set(ids) else ids
+        if len(ids) > 1 and unsure and set(topic) < set(ids) and topic:
+            return self
+        # "It is slower than your sword" is still about it.
+        aside = found and all(_ASIDE.search(line[: each.start]) for each in found)
+        if ids and aside and len(topic) == 1 and _PRONOUNS.intersection(words.words(line)):
+            return self.focused(ids).focused(topic)
         return self.focused(ids)
 
     def with_said(self, choices: Sequence[Choice]) -> Self:
@@ -105,3 +120,18 @@ class DialogueState(Model):
     ) -> Self:
         """Return the state with another open question, or with none."""
         return self.model_copy(update={"awaiting": awaiting, "pending": list(pending)})
+
+
+def _is_short_name(line: str, mention: Mention, topic: Sequence[str]) -> bool:
+    """Whether one word of a choice's name is used as a name for it."""
+    if mention.match != Match.WORD or len(mention.choices) > 1:
+        return False
+    word, before = line[mention.start : mention.end], line[: mention.start]
+    capital = word[0].isupper() and before[-2:-1].isalpha()
+    # In "the silver coins", it only describes something else.
+    last = not words.content(
+        " ".join(words.words(words.clauses(f"x{line[mention.end :]}")[0])[1:2])
+    )
+    rare = len(word) >= _RARE_LETTERS
+    definite = bool(_DEFINITE.search(before))
+    return capital or (rare and (last or definite or not topic)) or (definite and last)

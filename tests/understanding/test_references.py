@@ -118,3 +118,20 @@ def resolve_after(text, *lines):
 )
 def test_a_thing_is_known_by_what_was_said_of_it(text, lines, expected):
     assert resolve_after(text, *lines) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "topic"),
+    [
+        ("Try the Oak Staff.", "And the derelict, is it haunted?", "derelict_survey"),
+        ("Try the Oak Staff.", "Would it burn in a fire pit?", "oak_staff"),
+        ("Try the Oak Staff. It is slower than your sword.", "Hm.", "oak_staff"),
+        ("Hello.", "The staff is dull. Is the sword any good?", "fire_sword"),
+    ],
+)
+def test_the_focus_follows_the_topic_and_not_an_aside(said, heard, topic):
+    choices = list(map(Choice._of, ["oak_staff", "fire_sword", "derelict_survey"]))
+    state = DialogueState().focused(["oak_staff"])
+    for sentence in said.split(". "):
+        state = state.after_saying(sentence, choices)
+    assert state.after_hearing(heard, choices).focus[0] == [topic]
