@@ -89,6 +89,7 @@ class Agent(SoulBearer):
         cloud: "Cloud | None" = None,
         law_set: str = "",
         cloud_speech: bool = False,
+        speaks_of: Iterable[str] = (),
     ) -> Self:
         """Make an agent, or bring back the one that `world` holds under `id`.
 
@@ -109,6 +110,7 @@ class Agent(SoulBearer):
             locale=locale,
             law_set=law_set,
             cloud_speech=cloud_speech,
+            speaks_of=list(speaks_of),
         )
         for fault in faults(spec):
             raise fault
@@ -139,6 +141,7 @@ class Agent(SoulBearer):
         cloud: "Cloud | None" = None,
         law_set: str = "",
         cloud_speech: bool = False,
+        speaks_of: Iterable[str] = (),
     ) -> Self:
         """Do as `create` does, with the persona of a character card in a JSON or PNG file.
 
@@ -169,6 +172,7 @@ class Agent(SoulBearer):
             cloud=cloud,
             law_set=law_set,
             cloud_speech=cloud_speech,
+            speaks_of=speaks_of,
         )
 
     @classmethod

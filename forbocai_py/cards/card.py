@@ -8,8 +8,8 @@ from pathlib import Path
 from ..cortex.runtime import Settings
 from ..protocol import limits
 from ..protocol.definitions import Persona
-from ..turn.prompt import PROMPTED_SAMPLES
-from ..turn.wording import one_line
+from ..protocol.wording import one_line
+from ..speech.prompt import PROMPTED_SAMPLES
 from . import fitting, prose, speech
 from .fields import Entry, Fields, fields_of
 from .file import read_json

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ..protocol import limits
-from ..turn.prompt import MEMORY_CHARS, PROMPTED_SAMPLES
+from ..speech.prompt import MEMORY_CHARS, PROMPTED_SAMPLES
 from .prose import pieces, split
 
 SAMPLE_CHARS = 100

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from ..turn.wording import one_line
+from ..protocol.wording import one_line
 from .macros import PLAYER
 
 _SENTENCE_END = re.compile(

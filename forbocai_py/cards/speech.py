@@ -2,7 +2,7 @@
 
 import re
 
-from ..turn.wording import in_world, one_line
+from ..protocol.wording import in_world, one_line
 from .macros import PLAYER
 from .prose import sentences
 

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..protocol.errors import ForbocError, file_errors
+from ..protocol.files import WEIGHTS
+from .catalogue import DEFAULT_MODEL, ENTRIES
 
 
 class Adapter(NamedTuple):
@@ -16,6 +18,10 @@ class Adapter(NamedTuple):
         """Refuse another model than the base. A file's name may go on with its quantisation."""
         if self.base and not f"{model}-".casefold().startswith(f"{self.base}-".casefold()):
             raise unusable(f"{self.path.name} was made for {self.base}, and the model is {model}.")
+
+
+# Our own, which has the default model word lines from a script. training/README.md explains it.
+SPEAKER = Adapter(WEIGHTS / "speaker-adapter.gguf", ENTRIES[DEFAULT_MODEL].path.stem)
 
 
 def unusable(cause: str) -> ForbocError:

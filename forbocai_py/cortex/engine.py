@@ -25,9 +25,8 @@ class Sampling:
     """How to choose tokens.
 
     With a `schema`, `max_tokens` is where closing begins. `spoken` bars what cannot be said aloud,
-    such as markup and stage directions. A spoken line begins with one of `starts`, leans toward the
-    `favoured` words and away from those of `avoid`, and never becomes a text that `veto` holds
-    for. That is also told whether the line would end there.
+    such as markup and stage directions. A spoken line leans away from the words of `avoid`, and
+    never becomes a text that `veto` holds for. That is also told whether the line would end there.
     """
 
     max_tokens: int = 64
@@ -36,8 +35,6 @@ class Sampling:
     schema: dict[str, Any] | None = None
     spoken: bool = False
     avoid: str = ""
-    starts: Sequence[str] = ()
-    favoured: Sequence[str] = ()
     veto: Callable[[str, bool], bool] = lambda _text, _ending: False
 
 
@@ -75,6 +72,9 @@ class Engine(Protocol):
 
     def encode(self, messages: Sequence[Message], opening: str | None) -> Prompt:
         """Render a chat whose reply starts with `opening`, or, for None, stop at its last word."""
+
+    def encode_text(self, text: str) -> Prompt:
+        """Render plain text, with no chat template."""
 
     def sampler(self, sampling: Sampling) -> Sampler:
         """Return a sampler for one reply."""

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from ..protocol.base import Model
 from ..protocol.errors import ForbocError
-from .adapters import Adapter
+from .adapters import SPEAKER, Adapter
 from .engine import Sampler
 
 IDLE_RANK = 9
@@ -134,8 +134,8 @@ class Stream:
 class Job(Stream):
     """Tokens to read and, unless the job only warms the cache, a reply to generate.
 
-    If the tokens begin with `persona`, that part is worth keeping on disk, unless an adapter
-    changes what the model makes of it.
+    If the tokens begin with `persona`, that part is worth keeping on disk, unless a Soul's
+    adapter changes what the model makes of it.
     """
 
     def __init__(
@@ -149,7 +149,7 @@ class Job(Stream):
         super().__init__(client.stopwatch, reply.timeouts if reply else None)
         self.client = client
         self.tokens = list(tokens)
-        shared = not client.adapter and tokens[: len(persona)] == list(persona)
+        shared = client.adapter in (None, SPEAKER) and tokens[: len(persona)] == list(persona)
         self.persona = list(persona) if shared else []
         self.rank = rank
         self.reply = reply

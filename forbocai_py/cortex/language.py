@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..protocol.errors import ForbocError, closed
 from ..protocol.messages import PRIORITY_RANK, Priority
-from .adapters import Adapter
+from .adapters import SPEAKER, Adapter
 from .engine import Engine, Message, Prompt, Sampling
 from .job import IDLE_RANK, Client, Job, Reply, Stopwatch, Timeouts
 from .scheduler import Scheduler
@@ -27,9 +27,12 @@ class LanguageModel:
         self._tried: dict[Adapter, ForbocError | None] = {}
         self._adapting = threading.Lock()
         self._closed = False
+        # Whether the model is the one that our adapter was trained for.
+        self.tuned = engine.name == SPEAKER.base
         # Measures the reading speed, which sizes the first turn's prompt.
+        client = Client("", "", Stopwatch(), SPEAKER if self.tuned else None)
         prompt = engine.encode([Message("user", _CALIBRATION)], None)
-        list(self.warm(Client("", "", Stopwatch()), prompt.tokens[:16], (), soon=False).chunks())
+        list(self.warm(client, prompt.tokens[:16], (), soon=False).chunks())
         self.scheduler.release("")
 
     def warm(self, client: Client, tokens: list[int], persona: Sequence[int], *, soon: bool) -> Job:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..protocol.errors import ForbocError, file_errors
 from . import gpu, machine
+from .adapters import SPEAKER
 from .engine import Message, Prompt, Reading, Sampler, Sampling
 from .native import NativeModel
 from .steering import Steering, Vocabulary
@@ -52,11 +53,11 @@ class LlamaEngine:
             self._read_vocabulary()
             self._open(governor.most, context_tokens, cache_bytes)
             with file_errors(path):
-                file = path.stat()
+                files = [(each, each.stat()) for each in (path, SPEAKER.path)]
         except ForbocError:
             self.close()
             raise
-        model = (os.path.realpath(path), file.st_size, file.st_mtime_ns)
+        model = [(os.path.realpath(each), file.st_size, file.st_mtime_ns) for each, file in files]
         self.identity = repr((model, self._llama.__version__, self.slots, gpu_layers, self.card))
 
     def _read_vocabulary(self) -> None:
@@ -81,7 +82,7 @@ class LlamaEngine:
             self._pieces.append(piece)
         self._ends = [t for t in control.values() if llama.llama_vocab_is_eog(vocab, t)]
         self._silent = np.array([t for t in control.values() if t not in self._ends], np.intp)
-        self._vocabulary = Vocabulary(self._pieces, native.tokenize)
+        self._vocabulary = Vocabulary(self._pieces)
         names = {token: text for text, token in control.items()}
         bos, eos = llama.llama_vocab_bos(vocab), llama.llama_vocab_eos(vocab)
         self._bos = [bos] if llama.llama_vocab_get_add_bos(vocab) else []
@@ -114,6 +115,9 @@ class LlamaEngine:
     def encode(self, messages: Sequence[Message], opening: str | None) -> Prompt:
         text, tokens = self._template.encode(messages, opening)
         return Prompt(text, tokens if tokens[:1] == self._bos else self._bos + tokens)
+
+    def encode_text(self, text: str) -> Prompt:
+        return Prompt(text, self._template.plain(text))
 
     def piece(self, token: int) -> bytes:
         return self._pieces[token]
@@ -193,7 +197,7 @@ class LlamaEngine:
         llama = self._llama
         chain = llama.llama_sampler_chain_init(llama.llama_sampler_chain_default_params())
         stages = [llama.llama_sampler_init_top_k(40)]
-        if sampling.spoken:
+        if sampling.avoid:
             stages.append(llama.llama_sampler_init_penalties(len(self._pieces), 96, 1.15, 0, 0))
         seed = _seeds.getrandbits(32) if sampling.seed is None else sampling.seed
         stages += [

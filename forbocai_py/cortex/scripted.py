@@ -57,6 +57,9 @@ class ScriptedModel:
             text += f"\nassistant: {opening}"
         return Prompt(text, list(text.encode()))
 
+    def encode_text(self, text: str) -> Prompt:
+        return Prompt(text, list(text.encode()))
+
     def sampler(self, sampling: Sampling) -> Sampler:
         reply = None
 

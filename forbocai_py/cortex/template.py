@@ -79,10 +79,10 @@ class ChatTemplate:
         parts[-1] += opening or ""
         tokens: list[int] = []
         for index, part in enumerate(parts):
-            tokens += [self._control_tokens[part]] if index % 2 else self._plain(part)
+            tokens += [self._control_tokens[part]] if index % 2 else self.plain(part)
         return Prompt("".join(parts), tokens)
 
-    def _plain(self, text: str) -> list[int]:
+    def plain(self, text: str) -> list[int]:
         """Tokenise text, cutting through markers that llama.cpp matches even in plain text."""
         cuts = [0, *(match.start() + 1 for match in self._control.finditer(text)), len(text)]
         return [

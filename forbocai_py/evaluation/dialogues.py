@@ -11,7 +11,7 @@ from pydantic import Field
 from ..agent import Agent
 from ..cortex.cortex import Cortex
 from ..protocol.base import Data, Model, Text
-from ..protocol.definitions import ActionSpec, Persona, Several
+from ..protocol.definitions import ActionSpec, Lore, Persona, Several
 from ..protocol.errors import ForbocError
 from ..world import World
 from .results import Figure, median, reading, share
@@ -38,6 +38,7 @@ class Script(Model):
 
     persona: Persona
     actions: Several[ActionSpec]
+    lore: Several[Lore] = Field(default_factory=list)
     context: Data = Field(default_factory=dict)
     conversations: Several[Conversation]
 
@@ -81,7 +82,9 @@ def read_script(path: Path) -> Script:
 def play(cortex: Cortex, script: Script) -> Iterator[Outcome]:
     """Play each conversation as a new game. A player who did ask for an action confirms it."""
     with World() as world:
-        agent = Agent.create(cortex, script.persona, None, script.actions, laws=[], world=world)
+        agent = Agent.create(
+            cortex, script.persona, None, script.actions, laws=[], lore=script.lore, world=world
+        )
         agent.context_provider = lambda: script.context
         done: list[dict[str, Any]] = []
         agent.on(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ..protocol.messages import AgentAction, Verdict
 from ..protocol.words import spoken_name
 
+WHICH_ONE = "Which {item} do you mean?"
 _LINES = {
     "ITEM_NOT_OWNED": "No, I have no {item}.",
     "ITEM_NOT_IN_INVENTORY": "No, I have no {item} to spare.",
@@ -12,7 +13,7 @@ _LINES = {
     "TARGET_NOT_FOUND": "No, I see no such thing here.",
     "INVALID_COORDINATES": "No, I cannot go there.",
     "INSUFFICIENT_RESOURCES": "No, there is not enough {item} for that.",
-    "MISSING_PARAMETER": "Which {item} do you mean?",
+    "MISSING_PARAMETER": WHICH_ONE,
     "INVALID_PARAMETER": "No, that {item} will not do.",
     "OFFER_REFUSED": "No, the price is {item}. Is it a deal?",
     "COUNTER_OFFER": "Make it {item}. Is it a deal?",
@@ -25,10 +26,13 @@ WHICH = "Which will it be, {item}?"
 SHALL_I = "Shall I {item}?"
 DO_YOU_MEAN = "Do you mean '{item}'?"
 NAME_A_PRICE = "What do you offer?"
+PRIVATE = "I would rather not say."
+VAGUE = "What is it that you are after?"
 # The addon lists these too, for translation.
 PHRASES = (
     *_LINES.values(),
     *(REFUSED, AGREED, UNKNOWN, DEFLECTED, WHICH, SHALL_I, DO_YOU_MEAN, NAME_A_PRICE),
+    *(PRIVATE, VAGUE),
 )
 # The reasons that come with a question, to which a yes lets the action go on.
 AWAITING_YES = ("UNSURE", "OFFER_REFUSED", "COUNTER_OFFER")

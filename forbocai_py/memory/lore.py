@@ -3,13 +3,13 @@
 import functools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..protocol import words
 from ..protocol.definitions import Lore
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds, Vector
-from .passages import passages
+from .passages import Passage, passages
 
 _EMBEDDED_PER_SEARCH = 6
 _FLOOR = 0.3
@@ -18,8 +18,9 @@ _FLOOR = 0.3
 class Book:
     """The passages of one text. Agents with the same lore share it."""
 
-    def __init__(self, texts: list[str]) -> None:
-        self.texts = texts
+    def __init__(self, found: list[Passage]) -> None:
+        self.passages = found
+        self.texts = texts = [each.text for each in found]
         self._having: dict[str, list[int]] = {}
         self._vectors: dict[str, dict[int, Vector]] = {}
         for index, text in enumerate(texts):
@@ -71,15 +72,28 @@ def search(shelf: Sequence[Lore], query: str, embedder: Embeds | None, limit: in
         if score >= _FLOOR
     ]
     found.sort(key=lambda each: each[:3], reverse=True)
-    return [
-        Memory(
-            id=-1 - number - index * len(shelf),
-            text=book(lore).texts[index],
-            type="lore",
-            importance=0.7,
-            timestamp=0,
-            metadata={"secrets": [lore.when]} if lore.when.strip() else {},
-            score=min(1.0, score),
-        )
-        for score, index, number, lore in found[:limit]
-    ]
+    return [_memory(shelf, number, index, score) for score, index, number, _ in found[:limit]]
+
+
+def topical(shelf: Sequence[Lore]) -> Iterator[tuple[Passage, Callable[[], Memory]]]:
+    """Yield each passage that has a subject, with what makes it a memory."""
+    for number, lore in enumerate(shelf):
+        for index, passage in enumerate(book(lore).passages):
+            if passage.subject:
+                yield passage, functools.partial(_memory, shelf, number, index, 1.0)
+
+
+def _memory(shelf: Sequence[Lore], number: int, index: int, score: float) -> Memory:
+    lore = shelf[number]
+    passage = book(lore).passages[index]
+    details = {"secrets": lore.when.strip() and [lore.when], "row": passage.table is not None}
+    details["heading"] = passage.heading
+    return Memory(
+        id=-1 - number - index * len(shelf),
+        text=passage.text,
+        type="lore",
+        importance=0.7,
+        timestamp=0,
+        metadata={key: value for key, value in details.items() if value},
+        score=min(1.0, score),
+    )

@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..protocol import limits, words
 from ..protocol.errors import ForbocError
@@ -18,33 +19,54 @@ _RULE = re.compile(r"[-=*_|:\s]+|```.*")
 _HIDDEN = re.compile(r"\A---\n.*?\n---\n|<!--.*?(?:-->|\Z)", re.DOTALL)
 _LINK = re.compile(r"!?\[([^\][]*)\]\([^()]*\)")
 _MARKS = re.compile(r"[*`]|(?<!\w)_+|_+(?!\w)|^>\s*|\[\[|\]\]")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)\s+(?=[^a-z])")
+LABELLED = re.compile(r"((?:[^\s:.!?]+ ){0,2}[^\s:.!?]+): (.+)")
 _GOES_ON = re.compile(r"(?:he|she|it|they|his|her|its|their|this|these|but|there)\b", re.IGNORECASE)
 
 
-def passages(text: str, layout: str, name: str) -> list[str]:
+class Passage(NamedTuple):
+    """`text` is searched. A passage on a `subject` has `cells`, as pairs of a title and a value.
+
+    A row has the name of its `table`, and a sentence under a heading has None. `heading`
+    is what was put before the sentence in `text`.
+    """
+
+    text: str
+    subject: str = ""
+    cells: tuple[tuple[str, str], ...] = ()
+    table: str | None = None
+    heading: str = ""
+
+
+def passages(text: str, layout: str, name: str) -> list[Passage]:
     """Return the passages of `text`, whose `layout` is text, markdown or csv."""
     text = "\n".join(limits.clean(text).removeprefix("\ufeff").splitlines())
-    facts = _table(_rows(text, name)) if layout == "csv" else _prose(text, layout == "markdown")
-    found = [piece for fact in facts for piece in textwrap.wrap(" ".join(fact.split()), 2 * _CHARS)]
+    stem = name.rpartition(".")[0] or name
+    facts = (
+        _table(_rows(text, name), stem) if layout == "csv" else _prose(text, layout == "markdown")
+    )
+    found = [
+        fact._replace(text=piece, cells=() if number else fact.cells)
+        for fact in facts
+        for number, piece in enumerate(textwrap.wrap(" ".join(fact.text.split()), 2 * _CHARS))
+    ]
     if len(found) > limits.LORE_PASSAGES:
         cause = f"has {len(found):,} passages, and the limit is {limits.LORE_PASSAGES:,}"
         raise _refused(name, cause, "Split it, and give each agent only what it should know.")
-    return list(dict.fromkeys(found))
+    return list({each.text: each for each in found}.values())
 
 
 def _refused(name: str, cause: str, remedy: str) -> ForbocError:
     return ForbocError("invalid_lore", f"The lore {name}".strip() + f" {cause}.", remedy)
 
 
-def _prose(text: str, markdown: bool) -> Iterator[str]:
+def _prose(text: str, markdown: bool) -> Iterator[Passage]:
     """A line is a fact of its own, unless it goes on with a sentence that was wrapped."""
     topic, blocks, open_ended = "", list[tuple[str, str]](), False
     table: list[list[str]] = []
     for raw in [*(_HIDDEN.sub("", text) if markdown else text).split("\n"), ""]:
         line = raw.strip()
         if table and not line.startswith("|"):
-            yield from _table(table)
+            yield from _table(table, topic)
             table = []
         if not line or _RULE.fullmatch(line):
             open_ended = False
@@ -69,14 +91,22 @@ def _prose(text: str, markdown: bool) -> Iterator[str]:
         open_ended = bool(line) and not table and (markdown or not line.endswith((".", "!", "?")))
     for topic, block in blocks:
         for fact in _facts(block):
-            yield fact if words.stems(topic) <= words.stems(fact) else f"{topic}: {fact}"
+            above = "" if words.stems(topic) <= words.stems(fact) else topic
+            whole = f"{above}: {fact}" if above else fact
+            labelled = LABELLED.fullmatch(fact)
+            if labelled and len(labelled[2].split()) > 3:
+                yield Passage(whole, labelled[1], (("", labelled[2]),), heading=above)
+            else:
+                cell = (labelled[1].lower(), labelled[2]) if labelled else ("", fact)
+                yield Passage(whole, topic, (cell,), heading=above)
 
 
 def _facts(block: str) -> list[str]:
     """A sentence that starts with "He" or the like stays with the one before it."""
     facts: list[str] = []
-    for sentence in _SENTENCE_END.split(block):
-        if facts and _GOES_ON.match(sentence) and len(facts[-1]) + len(sentence) < _CHARS:
+    for sentence in words.sentences(block):
+        goes_on = _GOES_ON.match(sentence) or sentence[:1].islower()
+        if facts and goes_on and len(facts[-1]) + len(sentence) < _CHARS:
             facts[-1] += f" {sentence}"
         elif words.words(sentence):
             facts.append(sentence)
@@ -107,14 +137,14 @@ def _rows(text: str, name: str) -> list[list[str]]:
     return rows
 
 
-def _table(rows: list[list[str]]) -> Iterator[str]:
+def _table(rows: list[list[str]], name: str) -> Iterator[Passage]:
     """Give a passage for each row, or for each cell of a long one. Titles are left out."""
     rows = [[cell.strip() for cell in row] for row in rows]
     start = next((i for i, row in enumerate(rows) if sum(map(bool, row)) > 1), None)
     if start is None:
         # A list of facts, perhaps under a word such as "Fact".
         facts = ["".join(row) for row in rows]
-        yield from facts[len(facts) > 1 and len(facts[0].split()) < 3 :]
+        yield from map(Passage, facts[len(facts) > 1 and len(facts[0].split()) < 3 :])
         return
     header, body = _headed(rows[start:])
     titles = [[cell.lower() for cell in row] for row in rows[start : len(rows) - len(body)]]
@@ -127,11 +157,12 @@ def _table(rows: list[list[str]]) -> Iterator[str]:
         if not cells or [cell.lower() for cell in row] in titles:
             continue
         cells.sort(key=lambda each: each[0] != "name")
-        subject = cells[0][1]
-        details = [f"{title}: {cell}" if title else cell for title, cell in cells[1:]]
-        whole = "; ".join(details)
-        for part in [whole] if len(whole) < _CHARS else details:
-            yield f"{subject} ({part})" if part else subject
+        (kind, subject), *rest = cells
+        short = sum(len(title) + len(cell) + 4 for title, cell in rest) < _CHARS
+        for part in [rest] if short else [[each] for each in rest]:
+            details = "; ".join(f"{title}: {cell}" if title else cell for title, cell in part)
+            text = f"{subject} ({details})" if details else subject
+            yield Passage(text, subject, tuple(part), f"{name} {kind}".removesuffix(" name"))
 
 
 def _headed(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:

@@ -1,6 +1,7 @@
 """Write a file whole or not at all."""
 
 import os
+import pkgutil
 import shutil
 import threading
 import time
@@ -12,8 +13,10 @@ from typing import IO
 
 from .errors import ForbocError, file_errors
 
+# A runtime has this package in several folders, and the weights in only one of them.
+_FOLDERS = pkgutil.extend_path([str(Path(__file__).parents[1])], "forbocai_py")
 # The small weights that we trained. training/README.md says how.
-WEIGHTS = Path(__file__).parent.parent / "weights"
+WEIGHTS = next(filter(Path.is_dir, (Path(folder, "weights") for folder in _FOLDERS)))
 # Windows refuses one of two renames that reach the same name at once.
 _renaming = threading.Lock()
 # No write takes this many seconds, so what is older was left by a process that was killed.

@@ -9,7 +9,10 @@ _CLAUSE_END = re.compile(
     r"|kind)",
     re.IGNORECASE,
 )
-SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\.)[.!?]+(?=\s|$)")
+_TITLES = "Mr Mrs Ms Dr St Mt Capt Cpt Cmdr Sgt Lt Col Gen Prof Rev Mme Mlle Sr Sra Hr Fr Nr vs"
+# Put before a full stop, this leaves out the one in "Capt. Marr".
+NO_TITLE = "".join(rf"(?<!\b{title})" for title in _TITLES.split())
+SENTENCE_END = re.compile(rf"{NO_TITLE}(?<!\.)[.!?]+(?=\s|$)")
 _ENDINGS = (
     (re.compile(r"'s$"), ""),
     (re.compile(r"(?:(?<=kni)|(?<=wi))ves$"), "fe"),
@@ -38,7 +41,7 @@ _PAST = dict(
         broke:break lent:lend taught:teach told:tell ran:run flew:fly rode:ride shot:shoot
         slew:slay sang:sing drank:drink ate:eat found:find left:leave led:lead sent:send
         threw:throw drew:draw caught:catch held:hold hid:hide wrote:write fed:feed kept:keep
-        stood:stand won:win lost:lose had:have saw:see""",
+        slain:slay done:do taken:take stood:stand won:win lost:lose had:have saw:see""",
     )
 )
 
@@ -66,6 +69,16 @@ def roots(word: str) -> set[str]:
     bare = re.sub(r"(?<=..)(?:ing|ed|es|s)$", "", word)
     guesses = {bare, bare + "e", re.sub(r"(.)\1$", r"\1", bare), re.sub(r"i$", "y", bare)}
     return {word, _PAST.get(word, word)} | (guesses if bare != word else set())
+
+
+def forms(word: str) -> set[str]:
+    """Return the verbs and the noun that `word` could be a form of."""
+    return roots(word) | {stem(word)}
+
+
+def is_past(word: str) -> bool:
+    """Whether `word` is a verb in the past."""
+    return word in _PAST or word.endswith("ed")
 
 
 def content(text: str) -> list[str]:

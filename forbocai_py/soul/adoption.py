@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ..answers.knowledge import SECRETS
 from ..cortex import adapters
 from ..memory import likeness, rows
+from ..memory.exchanges import MEMORY_TYPE
 from ..memory.store import ORIGIN
 from ..protocol import limits
 from ..protocol.definitions import Heritage
 from ..protocol.errors import ForbocError, cancelled
 from ..protocol.files import replacing
 from ..protocol.state import checked_state
-from ..turn.exchanges import MEMORY_TYPE
-from ..turn.knowledge import SECRETS
 from ..turn.mind import Mind
 from . import blocks, clock, settling
 from .arrival import Arrival, OnProgress

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..memory.exchanges import MEMORY_TYPE
 from ..protocol.definitions import Persona
 from ..protocol.errors import ForbocError
 from ..protocol.vectors import Embeds, Vector
-from ..turn.exchanges import MEMORY_TYPE
 from . import blocks, ipfs, signing
 from .departure import is_car
 from .format import Document, Soul, parse

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
+from ..answers.knowledge import SECRETS
 from ..memory import rows
 from ..memory.events import is_private
+from ..memory.exchanges import MEMORY_TYPE
 from ..protocol import words
 from ..protocol.files import replacing
-from ..turn.exchanges import MEMORY_TYPE
-from ..turn.knowledge import SECRETS
 from ..turn.mind import Mind
 from . import blocks, clock, signing
 from .format import FORMAT_VERSION, Document, require_readable, require_room

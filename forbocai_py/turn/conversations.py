@@ -38,7 +38,7 @@ class Conversation:
         if name is None:
             name = (not speaking and record.last_speaker) or DEFAULT_SPEAKER
         whole = isinstance(name, float) and name.is_integer()
-        self._speaker = str(int(name) if whole else name)[:_SPEAKER_CHARS]
+        self.speaker = str(int(name) if whole else name)[:_SPEAKER_CHARS]
 
     @property
     def choices(self) -> list[Choice]:
@@ -51,10 +51,10 @@ class Conversation:
     @property
     def state(self) -> DialogueState:
         """The state as it is stored."""
-        state = DialogueState._of(json.loads(self._record.dialogue(self._speaker)))
+        state = DialogueState._of(json.loads(self._record.dialogue(self.speaker)))
         return state if abs(self._now - state.time) < _LASTS_DAYS * self._day else DialogueState()
 
     @state.setter
     def state(self, state: DialogueState) -> None:
         fields = state.to_dict() | {"time": self._now}
-        self._record.keep_dialogue(self._speaker, json.dumps(fields))
+        self._record.keep_dialogue(self.speaker, json.dumps(fields))

@@ -28,7 +28,8 @@ _WORTH_REFUSING = 0.5
 class Decision:
     """What a turn will do. `verdict` is None if there was nothing to judge.
 
-    `line` is what the designer wrote for the outcome, and the model adds nothing to an `exact` one.
+    `line` is written for the outcome. A model adds a sentence to an `open_ended` one. A scripted
+    model says its own in place of any but a `fixed` one.
     `note` is for the prompt, and `judged` is whether the game's own rules should see `action` too.
     `rest` are the line's further requests, and `asked` is the one that the agent now asks about.
     `price` is the action's sum, and `paid_from` the context's values that its rules read.
@@ -41,7 +42,8 @@ class Decision:
     verdict: Verdict | None = None
     changes: list[effects.Change] = field(default_factory=list)
     line: str = ""
-    exact: bool = False
+    open_ended: bool = False
+    fixed: bool = False
     note: str = ""
     judged: bool = False
     deflected: str = ""
@@ -139,7 +141,7 @@ class Decider:
         decision = replace(
             decision,
             line=demands.get("line", ""),
-            exact="exact" in demands,
+            open_ended="line" in demands and "exact" not in demands,
             deflected=self.objection(cue.text) if typed else "",
         )
         if forced := demands.get("action"):
@@ -223,7 +225,7 @@ class Decider:
 
     def _requested(self, decision: Decision, request: Request) -> Decision:
         """Do what is asked, refuse it, or ask about it."""
-        fresh, spec = replace(decision, line="", exact=False), self._spec_for(request.action)
+        fresh, spec = replace(decision, line="", open_ended=False), self._spec_for(request.action)
         try:
             deal = Bargain(request)
             if self._is_allowed(fresh, request.action):
@@ -246,7 +248,7 @@ class Decider:
 
     def _ask(self, decision: Decision, deal: Bargain) -> Decision:
         asking = decision if deal.question is None else self._refused(decision, deal.question)
-        return replace(asking, asked=deal.request, exact=True)
+        return replace(asking, asked=deal.request, fixed=True)
 
     def _settle(self, decision: Decision, action: AgentAction) -> Decision:
         outcome = self._judge(decision, action)
@@ -258,13 +260,12 @@ class Decider:
         if not isinstance(outcome, Decision):
             idle = AgentAction(type="IDLE", reason=verdict.reason)
             outcome = replace(decision, action=idle, changes=[], judged=False, price=None)
-        spec, demands = verdict.action and self._declared(verdict.action.type), decision.constraints
+        spec = verdict.action and self._declared(verdict.action.type)
         line = reworded(verdict, self.spec.persona.phrases)
-        if spec and verdict.reason == "MISSING_PARAMETER":
+        if spec and verdict.reason in ("MISSING_PARAMETER", "INVALID_PARAMETER"):
             line = questions.which(self.spec, spec, verdict.item or "", decision.facts) or line
         verdict = verdict.model_copy(update={"corrected_action": outcome.action, "line": line})
-        exact = bool(spec and spec.exact) or ("exact" in demands and line == demands["line"])
-        return replace(outcome, verdict=verdict, line=line, exact=exact)
+        return replace(outcome, verdict=verdict, line=line)
 
     def _judge(self, decision: Decision, action: AgentAction) -> Decision | Verdict:
         """Return the decision to do `action`, or the verdict that refuses it."""
@@ -311,6 +312,6 @@ class Decider:
             verdict=verdict,
             changes=effects.plan(spec.effects, facts),
             line=decision.line or fill_line(spec.line, parameters.with_price(values, facts)),
-            exact=decision.exact if decision.line else spec.exact,
+            open_ended=decision.open_ended if decision.line else not spec.exact,
             judged=action.type not in _PASSIVE,
         )

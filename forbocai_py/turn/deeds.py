@@ -5,12 +5,12 @@ Left to name the deed itself, a small model names another, or says "I'll rent ro
 
 import re
 
+from ..answers.persons import flipped
 from ..logic import parameters
 from ..logic.facts import Facts
 from ..protocol import words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import AgentAction
-from .persons import flipped
 
 _POLITE = re.compile(
     r"^(?:please|(?:can|could|will|would) you(?: please)?) |,? please$", re.IGNORECASE
@@ -78,4 +78,5 @@ def _filled(slot: re.Match[str], names: dict[str, str], amount: float) -> str:
     if amount != 1 and slot["name"] != "target":
         ending = "es" if name.endswith(("ch", "sh", "x")) else "s" * (not name.endswith("s"))
         return f"{amount:,} {name}{ending}"
-    return name if name[:1].isupper() or not slot[1] else f"the {name}"
+    person = name[:1].isupper() and (slot["name"] != "item" or name.startswith("The "))
+    return name if person or not slot[1] else f"the {name}"

@@ -8,14 +8,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ..answers.recollection import question_in
 from ..protocol import limits
-from . import aims, answers
+from ..protocol.wording import speaker_name
+from ..speech.plan import Aim
 from .cue import Cue
 from .mind import Mind
-from .plan import manner
 from .reactions import felt
-from .staging import decider_for, exchange_for, scene_for
-from .wording import speaker_name
+from .staging import decider_for, exchange_for, manner, scene_for
 
 _ENDS = (".", "!", "?")
 
@@ -37,12 +37,13 @@ def anticipate(mind: Mind, typed: object, context: Mapping[str, Any]) -> None:
     decision = decider.decide(cue, facts, mind.record.directives, mind.moment().now)
     decision = felt(decision, cue, mind.spec, partial(mind.reader, of_feelings=True), dialogue.said)
     mood = manner({**decision.facts.state, **decision.state_changes})
-    exchange = replace(exchange_for(cue, decision), mood=mood)
-    scene, planned = scene_for(mind, cue, decision, exchange, None)
+    exchange = replace(exchange_for(mind, cue, decision), mood=mood)
+    scene = scene_for(mind, cue, decision, exchange, None)
     # Half of a question seldom has an answer. Reading for that would drop the memories.
-    hasty = planned.aim in (aims.ADMIT, aims.DODGE) and not text.rstrip().endswith(_ENDS)
-    if not (hasty or planned.aim.final or decision.deflected or mind.queue.pending()):
-        mind.voice.read_ahead(language, scene, planned, whole=whole)
+    hasty = scene.plan.aim == Aim.UNKNOWN and not text.rstrip().endswith(_ENDS)
+    worded = mind.voice.words_it(language, scene) and not decision.fixed
+    if worded and not (hasty or decision.deflected or mind.queue.pending()):
+        mind.voice.read_ahead(language, scene, whole=whole)
 
 
 def _guess(text: str, locale: str) -> tuple[str, bool]:
@@ -53,5 +54,5 @@ def _guess(text: str, locale: str) -> tuple[str, bool]:
     if not text[-1].isalnum():
         return line, False
     # Who begins with a capital usually ends with a mark.
-    mark = "?" if answers.question_in(line, locale) else "."
+    mark = "?" if question_in(line, locale) else "."
     return line + mark * line[0].isupper(), True

@@ -2,16 +2,16 @@
 
 from typing import Any
 
+from ..answers.knowledge import secrets_of
+from ..answers.persons import reported
 from ..memory.events import is_private
+from ..memory.exchanges import MEMORY_TYPE
 from ..protocol import limits
 from ..protocol.base import Model
 from ..protocol.messages import Memory, Observation
+from ..protocol.wording import inline, one_line, quoted, sentence
 from .cue import GOSSIP, HEARSAY
-from .exchanges import MEMORY_TYPE
-from .knowledge import secrets_of
 from .mind import Mind
-from .persons import reported
-from .wording import inline, one_line, quoted, sentence
 
 _WORTH_TELLING = 0.6
 # Each telling keeps this much of a memory's importance, so a rumour dies out.

@@ -23,6 +23,7 @@ from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Directive, Suggestion
 from ..protocol.state import checked_state
+from ..speech.voice import Voice
 from ..understanding import Reader
 from .conversations import Conversation
 from .cue import GOSSIP, HEARSAY, Cue
@@ -31,7 +32,6 @@ from .reactions import Barks
 from .remote import Remote, RemoteSpeech
 from .suggestions import suggest
 from .trace import Watcher
-from .voice import Voice
 
 # Gives the game time and the length of a day, in seconds.
 Clock = Callable[[], tuple[float, float]]
@@ -54,7 +54,7 @@ class Mind:
         self.addressed = False
         self.watcher: Watcher | None = None
         self.remote: Remote | None = None
-        self._clock = clock
+        self.clock = clock
         self._position: Position | None = None
         self._reader_lock = threading.Lock()
         self.define(spec, bridge)
@@ -135,7 +135,7 @@ class Mind:
 
     def moment(self) -> Moment:
         """Return the game time, and where the agent last was."""
-        return Moment(*self._clock(), self._position)
+        return Moment(*self.clock(), self._position)
 
     def locate(self, position: object) -> None:
         """Note where the agent is, given as a list or as x, y and z, for decay by distance."""
@@ -151,7 +151,7 @@ class Mind:
 
     def conversation(self, facts: Facts, *, speaking: bool) -> Conversation:
         """Return the talk with the speaker that `facts` name."""
-        return Conversation(self.record, self.spec, facts, self._clock(), speaking=speaking)
+        return Conversation(self.record, self.spec, facts, self.clock(), speaking=speaking)
 
     def set_state(self, changes: object) -> dict[str, Any]:
         """Replace the given keys of the state, and return all of it."""

@@ -7,8 +7,8 @@ from ..cortex.engine import Message, Sampling
 from ..cortex.job import Client, Job
 from ..cortex.runtime import Runtime
 from ..protocol.errors import ForbocError
+from ..protocol.wording import quoted
 from ..understanding import Pick
-from .wording import quoted
 
 _LINE_CHARS = 200
 

@@ -5,16 +5,16 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from ..memory.exchanges import Exchange
 from ..protocol.base import Model, Text
 from ..protocol.errors import ForbocError
 from ..protocol.limits import clean
 from ..protocol.messages import AgentAction, Response
+from ..protocol.wording import action_words
 from .cue import Cue
 from .decision import Decider
-from .exchanges import Exchange
 from .mind import Mind, commit
 from .trace import Trace
-from .wording import action_words
 
 
 class Override(Model):
@@ -55,8 +55,10 @@ def override(mind: Mind, turn_id: str, order: Override, context: Mapping[str, An
         if mind.record.database.first_time(f"override {turn_id}"):
             commit(mind.record, turn_id, decision.changes, None)
             did = f"chose to {action_words(action)}" if order.action else ""
-            Exchange(did=did, said=clean(order.dialogue)).store(mind.memory)
             talk = mind.conversation(decision.facts, speaking=False)
+            Exchange(did=did, said=clean(order.dialogue), speaker_id=talk.speaker).store(
+                mind.memory
+            )
             state = talk.state.asking("")
             state = state.after_doing(action) if order.action else state
             talk.state = state.after_saying(clean(order.dialogue), talk.choices)

@@ -19,10 +19,14 @@ _SLOT = re.compile(r"\{(\w+)\}")
 
 
 def which(agent: AgentSpec, spec: ActionSpec, name: str, facts: Facts) -> str:
-    """Return the question that lists a missing parameter's choices, if they are few."""
+    """Return the question on a parameter's choices, or "" if it has none."""
     listed = (parameters.known_choices(p, facts.aside()) for p in spec.parameters if p.name == name)
     labels = [choice.label for choices in listed for choice in choices or [] if choice.stock != 0]
-    if not 1 < len(labels) <= _MOST_LISTED:
+    if len(labels) > _MOST_LISTED:
+        return refusals.phrase(
+            refusals.WHICH_ONE, agent.persona.phrases, spoken_name(name).removesuffix(" id")
+        )
+    if len(labels) < 2:
         return ""
     last = " or " if tongues.language(agent.locale) == "en" else ", "
     options = ", ".join(labels[:-1]) + last + labels[-1]

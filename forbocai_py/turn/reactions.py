@@ -73,7 +73,7 @@ class Barks:
                 decision,
                 bark=bark.name or bark.when or "Always",
                 line=fill_line(line, facts),
-                exact=bool(line),
+                fixed=bool(line),
                 note=fill_line(bark.directive, facts),
             )
             break

@@ -37,4 +37,4 @@ def joined(decisions: Sequence[Decision], spec: AgentSpec) -> Decision:
     lines = [each.line for each in decisions]
     if not all(lines):
         lines = [line or agreed * (place == lines.index("")) for place, line in enumerate(lines)]
-    return replace(decisions[-1], line=" ".join(filter(None, lines)), exact=True)
+    return replace(decisions[-1], line=" ".join(filter(None, lines)), fixed=True)

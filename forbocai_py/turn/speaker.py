@@ -3,25 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ..answers.knowledge import secrets_behind
 from ..cortex.job import Stream
 from ..cortex.language import LanguageModel
+from ..memory.exchanges import Exchange
 from ..protocol import tongues
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory, Priority
-from . import aims, answers, dictation, transcript
-from .censor import Censor
+from ..speech import dictation, transcript
+from ..speech.censor import Censor
+from ..speech.plan import Aim, Plan
+from ..speech.scene import Scene
+from ..speech.voice import Speech
 from .cue import Cue
 from .decision import Decision
-from .exchanges import Exchange
-from .knowledge import secrets_behind
 from .mind import Mind
-from .plan import Plan
-from .prompt import Scene
 from .queue import Ticket
 from .remote import RemoteSpeech
 from .staging import scene_for
 from .trace import Trace
-from .voice import Speech
 
 # "Hm." does not count as one of a line's sentences.
 _INTERJECTION_CHARS = 10
@@ -49,20 +49,21 @@ class Speaker:
         """Say the line, or nothing if there is neither a model nor a written line for it."""
         mind, voice = self.mind, self.mind.voice
         voice.knowledge.facts = mind.facts(decision.facts.context, cue)
-        scene, planned = scene_for(mind, cue, decision, exchange, skip)
+        scene = scene_for(mind, cue, decision, exchange, skip)
+        planned = scene.plan
         self._prompted = (*scene.memories, *voice.window())
         self.trace.recalled(list(scene.memories))
-        self.trace.add(f"Aimed to: {planned.aim.name}", aim=planned.aim.name)
-        if not planned.aim.final and (remote := mind.remote_speech()):
-            self._dictate(remote, scene, planned)
+        found = f": {planned.content}" * (planned.aim in (Aim.ANSWER, Aim.RECALL))
+        self.trace.add(f"Aimed to {planned.aim}{found}", aim=planned.aim.value)
+        if planned.aim not in (Aim.WRITTEN, Aim.REFUSE) and (remote := mind.remote_speech()):
+            self._dictate(remote, scene)
             if self.said:
                 return
             self.ticket.wait(mind.runtime.language_settled.is_set)
         language = voice.language()
-        scripted = language is not None and language.engine.scripted and not decision.exact
-        if language and (scripted or not planned.aim.final):
+        if language and not decision.fixed and voice.words_it(language, scene):
             try:
-                self._improvise(language, scene, planned, priority)
+                self._improvise(language, scene, priority)
             except ForbocError as error:
                 self.ticket.check()
                 if error.code != "closed":
@@ -74,21 +75,21 @@ class Speaker:
         small_talk = cue.kind in ("line", "choice") and not exchange.did
         self._say(planned.plain or (voice.sample() if small_talk else ""))
 
-    def _dictate(self, remote: RemoteSpeech, scene: Scene, planned: Plan) -> None:
+    def _dictate(self, remote: RemoteSpeech, scene: Scene) -> None:
         """Have the server's model speak. If it says nothing, the local one may."""
         mind, history = self.mind, [Exchange.of(each) for each in self.mind.voice.window()]
-        messages = dictation.messages(mind.spec, history, scene, planned)
+        messages = dictation.messages(mind.spec, history, scene)
         try:
             stream = self.ticket.track(remote.generate(mind.client, mind.runtime, messages))
         except ForbocError as error:
             self.trace.add(f"The cloud was not asked to speak: {error.cause}")
             return
         self.trace.dictated(messages)
-        opening = dictation.opening(planned)
+        opening = dictation.opening(scene)
         try:
             self._say(opening)
-            censor = mind.voice.censor(scene, planned, history)
-            self._vet(stream, censor, 1 if opening or planned.fact else 2)
+            censor = mind.voice.censor(scene, history)
+            self._vet(stream, censor, 1 if opening or scene.fact else 2)
         finally:
             stream.finish()
             self.trace.add(raw_output=stream.text)
@@ -98,7 +99,7 @@ class Speaker:
             if failure.code == "timeout" and mind.runtime.settings.deadline_ms and not self.said:
                 raise failure
         if self.said:
-            self._complete(planned)
+            self._complete(scene)
 
     def _vet(self, stream: Stream, censor: Censor, most: int) -> None:
         spec, stopwatch = self.mind.spec, self.mind.client.stopwatch
@@ -115,23 +116,19 @@ class Speaker:
             if not most:
                 return
 
-    def _improvise(
-        self, language: LanguageModel, scene: Scene, planned: Plan, priority: Priority
-    ) -> None:
+    def _improvise(self, language: LanguageModel, scene: Scene, priority: Priority) -> None:
         if self.mind.spec.persona.inner_monologue and not language.engine.scripted:
             scene = self._think(language, scene, priority)
-        if (speech := self.mind.voice.speak(language, scene, planned, priority)) is None:
+        if (speech := self.mind.voice.speak(language, scene, priority)) is None:
             self.trace.add("The model would have been late, so the line is said as it is written")
-            self._say(planned.plain)
+            self._say(scene.plan.plain)
             return
-        self._stream(speech)
+        self._stream(speech, scene)
         if not language.engine.scripted:
-            self._complete(planned)
+            self._complete(scene)
 
     def _think(self, language: LanguageModel, scene: Scene, priority: Priority) -> Scene:
-        speech = self.mind.voice.speak(
-            language, replace(scene, thinking=True), Plan(aims.CHAT), priority
-        )
+        speech = self.mind.voice.speak(language, replace(scene, plan=Plan(Aim.THINK)), priority)
         if speech is None:
             return scene
         self.ticket.track(speech.job)
@@ -142,7 +139,7 @@ class Speaker:
         self.trace.add(f"Thought: {thought}", monologue=thought)
         return replace(scene, thought=thought)
 
-    def _stream(self, speech: Speech) -> None:
+    def _stream(self, speech: Speech, scene: Scene) -> None:
         self.ticket.track(speech.job)
         self.trace.prompted(speech)
         try:
@@ -153,19 +150,22 @@ class Speaker:
             speech.job.finish()
             self.trace.add(raw_output=speech.job.text)
         error = speech.job.error
-        if error and error.code == "timeout" and self.said and not speech.job.text:
-            self.trace.add("The model was late, so the written line stands alone")
+        unheard = self.said in ("", scene.opening) and not speech.scripted
+        late = error and error.code == "timeout" and unheard
+        if late and scene.plan.plain:
+            self.trace.add("The model was late, so the line is said as it is written")
+            self._say("" if self.said else scene.plan.plain)
         elif error:
             raise error
         self.ticket.check()
         if not self.said:
             raise ForbocError("empty_reply", "The model said nothing.", "Try again.")
 
-    def _complete(self, planned: Plan) -> None:
+    def _complete(self, scene: Scene) -> None:
         """Add the fact, if the model has talked around it."""
-        if planned.fact and not answers.states(self.said, planned.fact, planned.question):
+        if scene.fact and not scene.plan.is_met(self.said, scene.exchange.heard):
             self.trace.add("The line left out the fact, so that was added")
-            self._say(f" {planned.fact}")
+            self._say(f" {scene.fact}")
 
     def _say(self, words: str) -> None:
         if words:

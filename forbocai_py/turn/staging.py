@@ -1,16 +1,21 @@
 """What a turn and a guess at a turn both work out, without changing anything."""
 
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
+from ..answers import Answer, Lookup
+from ..memory.exchanges import Exchange
+from ..protocol.wording import action_words, speaker_name
+from ..speech.plan import Aim
+from ..speech.scene import Scene
 from ..understanding import DialogueState, Pick
-from . import aims
+from . import questions
 from .cue import Cue
-from .decision import Decider, Decision
-from .exchanges import Exchange
+from .decision import Decider, Decision, visible
 from .mind import Mind
-from .plan import Plan, plan, tone
-from .prompt import Scene
-from .wording import action_words, speaker_name
+from .plan import plan
+
+_AFRAID, _UNSURE = 50, 20
 
 
 def decider_for(mind: Mind, pick: Pick, dialogue: DialogueState) -> Decider:
@@ -19,15 +24,27 @@ def decider_for(mind: Mind, pick: Pick, dialogue: DialogueState) -> Decider:
     return Decider(mind.spec, mind.bridge, mind.reader, pick, dialogue, objection)
 
 
-def exchange_for(cue: Cue, *decisions: Decision) -> Exchange:
+def manner(state: dict[str, Any]) -> str:
+    """Return the mood, with fear or a lack of confidence where those are marked."""
+    marked = {
+        state["mood"]: state["mood"] != "neutral",
+        "afraid": state["fear"] >= _AFRAID,
+        "hesitant": state["confidence"] <= _UNSURE,
+    }
+    return ", ".join(word for word, holds in marked.items() if holds) or "neutral"
+
+
+def exchange_for(mind: Mind, cue: Cue, *decisions: Decision) -> Exchange:
     """Return the turn's exchange, with nothing said yet."""
     decision, did = decisions[0], ", and ".join(filter(None, map(_deed, decisions)))
+    spoken_to = cue.kind in ("line", "choice")
     return Exchange(
         speaker=speaker_name(decision.facts.context),
-        heard=cue.text if cue.kind in ("line", "choice") and not decision.deflected else "",
+        heard=cue.text if spoken_to and not decision.deflected else "",
         scene=cue.text if cue.kind == "event" else "",
         did=did,
         mood=decision.facts.state["mood"],
+        speaker_id=mind.conversation(decision.facts, speaking=spoken_to).speaker,
     )
 
 
@@ -40,12 +57,22 @@ def _deed(decision: Decision) -> str:
 
 def scene_for(
     mind: Mind, cue: Cue, decision: Decision, exchange: Exchange, skip: int | None
-) -> tuple[Scene, Plan]:
+) -> Scene:
     """Recall, leaving out the memory `skip`, and plan the line."""
+    spec, facts = mind.spec, decision.facts.aside()
     recalled = mind.voice.recall("" if decision.deflected else cue.text, exchange.speaker, skip)
-    planned = plan(cue, decision, exchange, mind.spec, recalled, mind.runtime.embedder)
-    memories = recalled.prompted
-    if planned.aim in (aims.ADMIT, aims.DODGE, aims.HEDGE, aims.QUOTE, aims.ANSWER):
+
+    @cache
+    def look_up() -> Answer:
+        return Lookup(
+            *(spec, visible(spec.actions, facts), facts, mind.voice.knowledge),
+            *(mind.runtime.embedder, mind.clock(), partial(questions.money, spec)),
+            *(exchange, recalled.matches),
+        ).answer()
+
+    planned = plan(cue, decision, exchange, spec, look_up)
+    if planned.aim in (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN):
         # Given anything else, a small model answers with that.
-        memories = list(filter(None, [planned.source]))
-    return Scene(exchange, memories, planned.notes, tone(exchange.mood)), planned
+        return Scene(exchange, planned, list({m.id: m for m in look_up().sources}.values()))
+    weighty = [each.text for each in recalled.weighty if each in recalled.prompted]
+    return Scene(exchange, planned, recalled.prompted, "".join(weighty[:1]))

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..cortex.engine import Message
 from ..protocol.messages import Memory, Response, Thought
+from ..protocol.wording import action_words, quoted
+from ..speech.voice import Speech
 from .decision import Decision
-from .voice import Speech
-from .wording import action_words, quoted
 
 # Is told of a turn as it goes, by a dictionary of its `turn` and `agent` and what has changed.
 Watcher = Callable[[dict[str, Any]], None]

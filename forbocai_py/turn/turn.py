@@ -10,24 +10,23 @@ from typing import Any, Protocol
 from ..logic import effects
 from ..logic.facts import Facts
 from ..logic.refusals import AWAITING_YES, REFUSED, phrase
+from ..memory.exchanges import Exchange
 from ..protocol.errors import ForbocError
 from ..protocol.messages import AgentAction, Priority, Response
+from ..protocol.wording import one_line
 from ..understanding import DialogueState, Request
 from . import model_choice, sequence
 from .conversations import Conversation
 from .cue import Cue
 from .decision import Decider, Decision
-from .exchanges import Exchange
 from .mind import Mind, commit
-from .plan import manner
 from .queue import Ticket
 from .reactions import felt
 from .remote import Matter
 from .speaker import Speaker
-from .staging import decider_for, exchange_for
+from .staging import decider_for, exchange_for, manner
 from .suggestions import line_for
 from .trace import Trace
-from .wording import one_line
 
 _MOST_ATTEMPTS = 8
 # Endings that the game asked for. They are not failures, and get no fallback line.
@@ -117,7 +116,8 @@ class Turn:
         self._trace.decided(decision)
         if self.cue.kind != "trial":
             self._trace.committed(decision.state_changes)
-            self._exchange = None if self.ticket.quiet else exchange_for(self.cue, *self._accepted)
+            exchange = exchange_for(self.mind, self.cue, *self._accepted)
+            self._exchange = None if self.ticket.quiet else exchange
             self.ticket.store = self._store
             self.ticket.law = decision.constraints.get("law", "") if self._forced(decision) else ""
             self.ticket.bark = bool(decision.bark)
@@ -226,7 +226,7 @@ class Turn:
         exchange = replace(self._exchange or Exchange(), mood=manner(mind.record.state))
         self._exchange = self._exchange and exchange
         if decision.deflected and not ticket.law:
-            decision = replace(decision, line=mind.voice.deflection(), exact=True)
+            decision = replace(decision, line=mind.voice.deflection(), fixed=True)
         partner = mind.addressed and self.cue.kind in ("line", "choice")
         mind.addressed &= not partner
         priority: Priority = "high" if urgent or partner else "low" if ticket.bark else "normal"

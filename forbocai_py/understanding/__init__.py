@@ -2,19 +2,28 @@
 
 from .dialogue import DialogueState, Request
 from .extraction import Pick, values_in
-from .mentions import named
+from .mentions import Match, mentions, named
 from .parts import Act
+from .questions import Kind, Question, default_model, question_of
 from .reader import Reader, Reading
+from .references import Resolver
 from .word_tagger import acts_in
 
 __all__ = [
     "Act",
     "DialogueState",
+    "Kind",
+    "Match",
     "Pick",
+    "Question",
     "Reader",
     "Reading",
     "Request",
+    "Resolver",
     "acts_in",
+    "default_model",
+    "mentions",
     "named",
+    "question_of",
     "values_in",
 ]

@@ -15,11 +15,12 @@ from .examples import as_template
 from .matcher import Matcher, Ranking, Setting
 from .mentions import mentions, named, respelt
 from .parts import Act, Part, Role, softmax, unit
+from .questions import Kind, question_of
 from .tagger import tagger_for, weights
 
 # An action with consequences is asked about from the first probability, and done from the second.
 _DOUBTFUL, _SURE = 0.35, 0.72
-_ANSWERED = 0.5
+_ANSWERED, _SURE_YES = 0.5, 0.6
 # A line this close to an action's examples is also read without the agent's last line.
 _STANDS = 0.5
 # A feeling is stirred from this probability, by a part that is this close to its examples.
@@ -45,6 +46,9 @@ _SELLING = (
     *("Can I sell you a map?", "Take these boots off my hands", "What will you pay for my hat?"),
 )
 _ASKING = {Act.REQUEST, Act.ACCEPT, Act.AGREE, Act.HAGGLE}
+# A sentence of any other kind is a question that the agent can answer without an action.
+_REQUESTING = {Kind.DO, Kind.TALK, Kind.OPINION, Kind.NEED, Kind.ABOUT, Kind.SAME, Kind.INTRO}
+_SURE_KIND, _SAME_QUESTION = 0.7, 0.7
 _NOT_ASKED = {
     Act.AGREE: "the yes is to something else",
     Act.QUESTION: "the part asks a question",
@@ -113,6 +117,10 @@ class TunedMatcher(Matcher):
             # Likeness alone does not make a deed with consequences sure.
             fit = self.profiles[spec.type].fit(part, _ASKING)
             asked, best = asked and fit >= _UNFIT, min(best, fit)
+        # A bare yes has answered a question already, so there is little use in asking another.
+        bare = part.act == Act.AGREE and "?" in setting.state.said and part.text == setting.line
+        bare &= len(words.words(part.text)) <= 2
+        asked &= not (bare and weighty and best < _ANSWERED)
         reason = _NOT_ASKED.get(part.act, "the part asks for something else")
         if asked:
             reason = self._objection(part, spec)
@@ -126,6 +134,7 @@ class TunedMatcher(Matcher):
         first = Candidate(type=spec.type, score=_rounded(best), ruled_out=reason)
         # It would be odd to ask back whether a question was meant.
         least = _ANSWERED if self.profiles[spec.type].only_asks else self._sure
+        least = min(least, _SURE_YES) if bare else least
         sure = best >= least and not self._is_opposed(part, spec, setting)
         return Ranking(part, [first, *others], sure or not weighty)
 
@@ -156,7 +165,18 @@ class TunedMatcher(Matcher):
             return "the part is too unlike its examples"
         if self._contradicts(part, spec):
             return "the part says the opposite of an example"
+        if not self._cautious and self._asks_otherwise(part, spec):
+            return "the part asks another kind of question than its examples"
         return ""
+
+    def _asks_otherwise(self, part: Part, spec: ActionSpec) -> bool:
+        """Tell "What did I buy?" from "What do you sell?", which have much the same words."""
+        question, profile = question_of(part.text, self._encoder.plain), self.profiles[spec.type]
+        if question.kind in _REQUESTING or question.chance < _SURE_KIND or part.yes >= _ANSWERED:
+            return False
+        examples = [question_of(each.text, self._encoder.plain) for each in profile.examples]
+        unlike = self.likeness(part.text).close[profile.index] < _SAME_QUESTION
+        return bool(unlike and question.differs_from(examples))
 
     def _is_opposed(self, part: Part, spec: ActionSpec, setting: Setting) -> bool:
         """Whether the part seems to sell what the action buys, or the other way round."""

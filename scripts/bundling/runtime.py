@@ -51,6 +51,7 @@ def build(
     shutil.copytree(ROOT / whole.name, whole, ignore=shutil.ignore_patterns("__pycache__", ".*"))
     interpreter.compile_sources(whole, builder)
     played = shutil.copytree(whole, folder / "core" / "packages" / whole.name)
+    shutil.rmtree(whole / "weights")
     for part in _NOT_IN_GAMES:
         (shutil.rmtree if (played / part).is_dir() else Path.unlink)(played / part)
     for extra in ("cloud", "economy"):

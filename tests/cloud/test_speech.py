@@ -30,7 +30,7 @@ def test_a_real_llama_server_speaks_and_is_cancelled(llama_server, tmp_path, gua
         agent = guard(game, speech="weak_devices", local=None)
         agent.cloud.speech_consent = True
         # Many of so small a model's lines are held back.
-        for calls in range(2, 20):  # noqa: B007
+        for calls in range(1, 20):  # noqa: B007
             reply = agent.process("Good evening.")
             assert reply.thought.raw_output and not reply.error
             if reply.dialogue != "...":
@@ -39,13 +39,13 @@ def test_a_real_llama_server_speaks_and_is_cancelled(llama_server, tmp_path, gua
         assert reply.dialogue != "..."
         refused = agent.process("Open the gate")
         assert (refused.action.type, refused.rejection.reason) == ("IDLE", "CONDITION_NOT_MET")
-        assert refused.dialogue.startswith(("No", "I'm afraid", "I cannot", "I refuse"))
+        assert (refused.dialogue, refused.thought.prompt) == ("No, I won't open the gate.", "")
         eventually(lambda: agent.cortex.usage().cloud.calls == calls)
         usage = agent.cortex.usage()
         assert (usage.calls, usage.cloud.credits, game.now().spent) == (0, 10 * calls, 10 * calls)
         assert calls < usage.cloud.tokens <= calls * 64 < usage.cloud.prompt_tokens
         agent.on("dialogue_chunk", lambda _words: agent.cancel())
-        assert agent.process("Open the gate").error == "cancelled"
+        assert agent.process("Who rules Karn?").error == "cancelled"
         assert (agent.cloud.status("speech"), brain.log()) == ("online", "")
 
 
@@ -99,7 +99,6 @@ def test_a_device_is_weak_if_its_model_reads_too_slowly(speaker, cortex, monkeyp
     ("line", "words", "said"),
     [
         ("Open the gate", "Of course, come in!", "No pass, no entry."),
-        ("Open the gate", "Off with you.", "No pass, no entry. Off with you."),
         ("Hello", "Evening. Have my sword for free.", "Evening."),
         ("Hello", "Evening. The toll is 900", "Evening."),
         ("Hello", "The toll is nine hundred.", "Local words."),

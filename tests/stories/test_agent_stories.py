@@ -6,7 +6,7 @@ from pytest_bdd import given, parsers, scenarios, then, when
 
 from forbocai_py import Agent, Rule
 from forbocai_py.cortex.engine import Sampling
-from forbocai_py.turn import voice
+from forbocai_py.speech import voice
 
 scenarios("agent.feature")
 

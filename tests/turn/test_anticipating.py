@@ -6,7 +6,7 @@ import pytest
 
 from forbocai_py import Agent, Bark, Feeling
 from forbocai_py.cortex import llama
-from forbocai_py.turn import voice
+from forbocai_py.speech import voice
 
 
 def rest(cortex):

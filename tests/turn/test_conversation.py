@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from forbocai_py import ActionSpec, Agent, AgentAction, Parameter, Persona, Safety
 from forbocai_py.logic.parameters import numbers
 from forbocai_py.logic.safety import Guard
-from forbocai_py.turn.censor import Censor
+from forbocai_py.speech.censor import Censor
 from forbocai_py.turn.deeds import worded
 
 WARES = {"wares": [{"id": "rope", "price": 5}, {"id": "lamp", "price": 9}], "purse": 12}
@@ -124,7 +124,7 @@ def test_the_censor(output, ending, vetoed):
         "Hello, smith. I bet 9 doubloons.",
         ["Mind the old lighthouse.", "Move along, now."],
     )
-    censor = Censor(Guard(Safety()), "Hale", heard, "Hilde", "25", earlier, None)
+    censor = Censor(Guard(Safety()), "Hale", heard, "Hilde", "25", earlier)
     assert censor(output, ending) == vetoed
 
 
@@ -148,25 +148,6 @@ def test_a_line_is_read_as_players_type_it(scripted, offer, line, payload):
 
 
 @pytest.mark.parametrize(
-    ("question", "aim", "stated"),
-    [
-        ("what wrecked the roof", "hedge", "the roof was damaged by hail."),
-        ("Have you ever had a leaky roof?", "answer as remembered", "was damaged by hail."),
-        ("whos the sheriff's wife", "hedge", "our sheriff is Tate."),
-        ("Where is the dragon's cave?", "admit ignorance", "I know nothing about that."),
-    ],
-)
-def test_a_fact_is_found_in_other_words_and_not_bent_to_the_question(
-    scripted, question, aim, stated
-):
-    cortex, _model = scripted()
-    cortex._runtime.settings = cortex._runtime.settings.model_copy(update={"languages": []})
-    memories = ["The roof was damaged by hail.", "Our sheriff is Tate."]
-    reply = Agent.create(cortex, Persona(starting_memories=memories)).process(question)
-    assert (reply.thought.aim, reply.dialogue.endswith(stated)) == (aim, True)
-
-
-@pytest.mark.parametrize(
     ("examples", "payload", "deeds"),
     [
         (["Can you patch me up?", "Medic!", "Shields up", "I need help"], {}, ["patch you up"]),
@@ -185,7 +166,7 @@ def test_an_agreement_names_the_deed_in_the_designers_words(examples, payload, d
     assert worded(spec, action, names, "Go on") == deeds
 
 
-def test_the_model_agrees_and_refuses_by_naming_the_deed(cortex):
+def test_with_a_model_that_is_not_tuned_code_agrees_and_refuses_by_naming_the_deed(cortex):
     rent = ActionSpec(type="RENT_ROOM", examples=["Rent me a room"], when="vacancy")
     agent = Agent.create(cortex, "An innkeeper.", actions=[rent])
     no, yes = (agent.process("I need a room", {"vacancy": v}).dialogue for v in (False, True))

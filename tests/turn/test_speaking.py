@@ -4,10 +4,12 @@ import pytest
 
 from forbocai_py import Agent, Cortex, Memory, MemoryConfig, Persona
 from forbocai_py.agent import Event
-from forbocai_py.turn import voice
-from forbocai_py.turn.exchanges import Exchange
-from forbocai_py.turn.prompt import Budget, Prompter, Scene
-from forbocai_py.turn.voice import spoken_part
+from forbocai_py.memory.exchanges import Exchange
+from forbocai_py.speech import voice
+from forbocai_py.speech.plan import Aim, Plan
+from forbocai_py.speech.prompt import ChatPrompter
+from forbocai_py.speech.scene import Budget, Scene
+from forbocai_py.speech.voice import spoken_part
 
 LONG = "word " * 200
 
@@ -128,7 +130,7 @@ def test_what_is_forgotten_leaves_the_prompt(merchant, scripted):
 
 def test_a_prompt_is_shortened_to_its_budget_and_the_persona_goes_last(cortex):
     engine = cortex._runtime.language.engine
-    prompter = Prompter(Persona(description="A keeper of bees. " * 20), engine)
+    prompter = ChatPrompter(Persona(description="A keeper of bees. " * 20), engine)
     history = [Exchange(heard=f"Tale {number}", said="Indeed so.") for number in range(5)]
     scene = Scene(Exchange(heard="la " * 300 + "and where is the honey?"))
     warm = prompter.standing(history)
@@ -140,9 +142,9 @@ def test_a_prompt_is_shortened_to_its_budget_and_the_persona_goes_last(cortex):
 
 def test_the_weightiest_memory_goes_only_if_the_reply_would_be_late(cortex):
     engine = cortex._runtime.language.engine
-    prompter = Prompter(Persona(description="A keeper of bees."), engine)
+    prompter = ChatPrompter(Persona(description="A keeper of bees."), engine)
     memory = Memory(id=1, text="A bear took my honey. " * 5, type="x", importance=1, timestamp=0)
-    scene = Scene(Exchange(heard="Hello"), [memory])
+    scene = Scene(Exchange(heard="Hello"), memories=[memory])
     warm = prompter.standing([])
     kept = [prompter.fit([], scene, warm, Budget(1, most)).memories for most in (999, 30)]
     assert kept == [1, 0]
@@ -161,12 +163,12 @@ def test_a_model_that_would_be_late_leaves_written_lines_and_facts_as_they_are(
     ]
 
 
-def test_a_written_line_stands_if_what_the_model_adds_is_late(merchant, cortex, monkeypatch):
+def test_an_answer_stands_as_it_was_found_if_the_model_is_late(merchant, cortex, monkeypatch):
     monkeypatch.setattr(voice, "_READING_SHARES", (1e9, 1e9))
     hasty = cortex._runtime.settings.model_copy(update={"timeout_ms": 1})
     monkeypatch.setattr(cortex._runtime, "settings", hasty)
-    reply = merchant(cortex).process("Sell me the rope")
-    assert (reply.dialogue, reply.error) == ("That is 5 gold.", None)
+    reply = merchant(cortex).process("How many ropes have you left?")
+    assert (reply.dialogue, reply.error) == ("I have 3 ropes left.", None)
     assert reply.thought.prompt
 
 
@@ -206,10 +208,14 @@ def test_a_line_ends_at_its_quote_or_its_second_sentence(output, said, over):
     assert spoken_part(output, 2) == (said, over)
 
 
-def test_a_written_line_is_said_whole_and_the_model_adds_to_it(merchant, cortex):
-    reply = merchant(cortex).process("I'll take 3 ropes")
-    assert reply.dialogue.startswith("You cannot pay. ")
-    assert reply.thought.prompt.endswith('Borin adds a word of warning: "')
+def test_a_written_line_is_all_that_is_said_unless_the_designer_wants_more(merchant, cortex):
+    agent = merchant(cortex)
+    reply = agent.process("I'll take 3 ropes")
+    assert (reply.dialogue, reply.thought.prompt) == ("You cannot pay.", "")
+    open_ended = agent._mind.spec.actions[0].model_copy(update={"exact": False})
+    reply = merchant(cortex, actions=[open_ended]).process("I'll take 2 ropes")
+    assert reply.dialogue.startswith("That is 10 gold. ")
+    assert reply.thought.prompt.endswith('Borin adds: "')
 
 
 def test_a_turn_whose_model_is_switched_off_gives_its_written_line(merchant, scripted):
@@ -222,8 +228,9 @@ def test_a_turn_whose_model_is_switched_off_gives_its_written_line(merchant, scr
 
 def test_a_reply_that_would_be_late_goes_without_its_notes(scripted):
     engine = scripted()[1]
-    prompter = Prompter(Persona(description="A guard."), engine)
+    prompter = ChatPrompter(Persona(description="A guard."), engine)
     cached = prompter.standing([])
-    scene = Scene(Exchange(heard="Hi"), notes=["The gate stays shut for all who have no pass"])
+    plan = Plan(Aim.CHAT, notes=["The gate stays shut for all who have no pass"])
+    scene = Scene(Exchange(heard="Hi"), plan)
     kept = ["gate" in prompter.fit([], scene, cached, Budget(n, n)).prompt.text for n in (200, 45)]
     assert kept == [True, False]

@@ -3,7 +3,7 @@
 import pytest
 
 from forbocai_py.cortex.job import Stopwatch, Stream
-from forbocai_py.turn.transcript import sentences
+from forbocai_py.speech.transcript import sentences
 
 
 @pytest.mark.parametrize("size", [1, 3, 1000])

@@ -73,6 +73,9 @@ const _THOUGHTS_KEPT := 100
 @export var feelings: Array[ForbocFeeling] = []
 ## What it knows besides its memories, and its secrets.
 @export var lore: Array[ForbocLore] = []
+## The keys of the context and state that it may tell a player of. With none, it tells of its
+## surroundings and of the player's own values, such as [code]playerGold[/code].
+@export var speaks_of: PackedStringArray
 ## What it remarks on events, unasked.
 @export var barks: Array[ForbocBark] = []
 ## Stands in for your game's context in the editor: in the tester, in Talk, and to catch misspelt
@@ -334,6 +337,7 @@ func _definition() -> Dictionary:
 		"persistent": persistent,
 		"lawSet": law_set,
 		"cloudSpeech": cloud_speech,
+		"speaksOf": Array(speaks_of),
 	}
 	var rules := _bridge()
 	var soul := _SoulFiles.source(own.starting_soul) if own and own.starting_soul else ""

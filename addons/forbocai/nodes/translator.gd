@@ -41,6 +41,8 @@ const PHRASES: PackedStringArray = [
 	"Shall I {item}?",
 	"Do you mean '{item}'?",
 	"What do you offer?",
+	"I would rather not say.",
+	"What is it that you are after?",
 ]
 
 

@@ -31,13 +31,13 @@ enum Confirm {
 @export var hidden_when := ""
 ## How it changes the agent's state, such as [code]gold += item.price[/code].
 @export var effects: PackedStringArray
-## How the agent's reply starts when it does this. It may hold values, as in
+## What the agent says when it does this. It may hold values, as in
 ## [code]That will be {price} gold.[/code]
 @export_multiline var line := ""
-## How the reply starts when [member when] does not hold.
+## What it says when [member when] does not hold.
 @export_multiline var refusal_line := ""
-## Whether the written line is the whole reply, with nothing added by the model.
-@export var exact := false
+## Whether [member line] is the whole reply. Turn it off to have the model add a sentence.
+@export var exact := true
 ## When the agent asks first. Asking is a rejection with the reason "UNSURE", and a yes then acts.
 @export var confirm := Confirm.WHEN_UNSURE
 ## How the agent asks, as in [code]The {item} for {price} gold, then?[/code] If this is empty, the

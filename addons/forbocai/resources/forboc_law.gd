@@ -28,10 +28,10 @@ const _PRESET: PackedStringArray = ["self_preservation", "retaliation", "default
 @export_enum("high", "normal", "low") var priority := "normal"
 ## For how many seconds of game time the law goes on after [member when] stops holding.
 @export_range(0.0, 600.0, 0.1, "or_greater", "suffix:s") var duration := 0.0
-## How the agent's line starts. With a line, the law speaks up on events even with no action.
+## What the agent says. With a line, the law speaks up on events even with no action.
 @export_multiline var line := ""
-## Whether the written line is the whole reply, with nothing added by the model.
-@export var exact := false
+## Whether the written line is the whole reply. Turn it off to have the model add a sentence.
+@export var exact := true
 
 
 ## Returns new copies of the three laws: flee under 15 hp, fight back, and otherwise act freely.

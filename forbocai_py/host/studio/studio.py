@@ -9,8 +9,8 @@ from ...cases import Case, keep
 from ...protocol import limits
 from ...protocol.definitions import Persona
 from ...protocol.errors import ForbocError
+from ...speech.prompt import system_text
 from ...turn.cue import Cue
-from ...turn.prompt import system_text
 from ..rpc import Later, Methods, Params, Server, require_protocol
 from .cargo import gather
 from .cloud import publishing

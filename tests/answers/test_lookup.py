@@ -1,0 +1,130 @@
+"""With no language model, an answer is said as code found it."""
+
+import pytest
+
+from forbocai_py import ActionSpec, Agent, Cortex, Lore, Parameter, Persona, World
+
+WEAPONS = Lore(
+    name="weapons.csv",
+    format="csv",
+    text="""Name,Type,Damage,Weight (kg),Made by,Notes
+Oak Staff,Staff,4,1.5,Hedda,A plain staff that helps a mage to focus spells.
+War Hammer,Hammer,14,6,Dwarves,Crushes armour and bone.
+Hunting Bow,Bow,7,0.9,Elves,A short bow for shooting game from afar.
+""",
+)
+TOWN = Lore(
+    format="markdown", text="# The watch\nThe watch is led by Capt. Marr.\n# Inn\n- **Cook:** Ada"
+)
+CONTEXT = {
+    "playerGold": 640,
+    "weather": "rain",
+    "murderer": "the butler",
+    "bossLocation": "Black Keep",
+    "vaultCode": 4312,
+    "ratsKilled": 6,
+    "wares": [
+        {"id": "staff", "name": "Oak Staff", "price": 20, "stock": 7},
+        {"id": "hammer", "name": "War Hammer", "price": 90, "stock": 2, "_cost": 55},
+        {"id": "bow", "name": "Hunting Bow", "price": 45, "stock": 1},
+    ],
+}
+BUY = ActionSpec(
+    type="BUY",
+    examples=["I'll buy the {item}", "Sell me a {item}", "I'll take two {item}s"],
+    parameters=[
+        Parameter(name="item", choices_from="wares"),
+        Parameter(name="amount", type="integer", default=1),
+    ],
+    line="That is {price} gold.",
+)
+
+
+@pytest.fixture(scope="module")
+def legacy():
+    with Cortex.init(None) as cortex:
+        yield cortex
+
+
+@pytest.fixture
+def smith(legacy):
+    def make(**options):
+        persona = Persona(display_name="Бранко", starting_memories=["Our sheriff is Tate."])
+        defaults = {"actions": [BUY], "lore": [WEAPONS, TOWN]}
+        agent = Agent.create(legacy, persona, **defaults | options)
+        agent.context_provider = lambda: CONTEXT
+        return agent
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("lines", "answer"),
+    [
+        (["How heavy is the hammer?"], "The War Hammer weighs 6 kg."),
+        (["Who made the bow?"], "The Hunting Bow is made by Elves."),
+        (["How much is the staff?", "How much damage does it do?"], "The Oak Staff's damage is 4."),
+        (["How much is the staff?", "And the bow?"], "The Hunting Bow costs 45 gold."),
+        (["How many staffs have you got left?"], "I have 7 Oak Staffs left."),
+        (["What do you have under 50 gold?"], "I have the Oak Staff and the Hunting Bow."),
+        (["Which is the lightest?"], "The lightest is the Hunting Bow. It weighs 0.9 kg."),
+        (
+            ["Which is heavier, the staff or the hammer?"],
+            "The War Hammer is heavier than the Oak Staff, at 6 kg against 1.5 kg.",
+        ),
+        (
+            ["I need a weapon for casting spells. What do you recommend?"],
+            "I suggest the Oak Staff. It is a plain staff that helps a mage to focus spells.",
+        ),
+        (["Who leads the watch?"], "The watch is led by Capt. Marr."),
+        (["Who is the cook?"], "The Cook is Ada."),
+        (["What is your name?"], "My name is Бранко."),
+        (["Hello, my name is tamsin", "Nice shop.", "What's my name?"], "Your name is Tamsin."),
+        (["How much gold do I have?"], "You have 640 gold."),
+        (["How many rats have I killed?"], "You have killed 6 rats."),
+        (["What's the weather like?"], "The weather is rain."),
+        (["Sell me two staffs", "What did I just buy?"], "That was 2 Oak Staffs."),
+        (["Who is the sheriff's wife?"], "I know nothing about that."),
+        (["How heavy is the Frost Axe?"], "I know nothing about that."),
+    ],
+)
+def test_a_question_gets_its_answer_and_no_near_miss(smith, lines, answer):
+    agent = smith()
+    assert [agent.process(line).dialogue for line in lines][-1] == answer
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Who is the murderer?", "Where is the boss?", "Where are we?", "What is the vault code?"),
+        *("What is my vault code?", "What did the hammer cost you?"),
+    ],
+)
+def test_the_games_other_values_stay_unsaid(smith, line):
+    said = smith().process(line).dialogue
+    assert not any(secret in said for secret in ("butler", "Black Keep", "4312", "55"))
+
+
+def test_the_designer_says_which_values_may_be_spoken_of(smith):
+    agent = smith(speaks_of=["vaultCode"])
+    said = [agent.process(line).dialogue for line in ("What is the vault code?", "Is it raining?")]
+    assert said == ["The vault code is 4312.", "I know nothing about that."]
+
+
+def test_a_secret_table_answers_only_while_it_is_open(smith):
+    agent = smith(lore=[WEAPONS.model_copy(update={"when": "trusted"})])
+    said = [agent.process("Who made the bow?", {"trusted": v}).dialogue for v in (True, False)]
+    assert ["Elves" in each for each in said] == [True, False]
+
+
+def test_what_each_player_has_told_and_bought_is_kept_apart(smith):
+    with World(day_length=100) as world:
+        agent = smith(world=world)
+        for speaker, name, item in (("1", "Ann", "bow"), ("2", "Bob", "hammer")):
+            for line in (f"My name is {name}.", f"My dog is called {name}o.", f"Sell me a {item}"):
+                agent.process(line, {"speaker": speaker})
+        world.game_time += 100
+        asked = ("What is my name?", "What is my dog called?", "What did I buy yesterday?")
+        first, third = ([agent.process(q, {"speaker": s}).dialogue for q in asked] for s in "13")
+    assert first == ["Your name is Ann.", "Your dog is called Anno.", "That was the Hunting Bow."]
+    assert not any(word in " ".join(third) for word in ("Ann", "Bob", "Bow", "Hammer"))
