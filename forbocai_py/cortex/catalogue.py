@@ -94,7 +94,7 @@ ENTRIES = {
             parameters="1.7B",
             size=991_000_000,
             download_size=3_422_777_952,
-            description="The best lines. Needs several free cores, or a longer timeout.",
+            description="Better small talk. Needs several free cores, or a longer timeout.",
         ),
         Entry(
             name=DEFAULT_EMBEDDING_MODEL,

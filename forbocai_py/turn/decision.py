@@ -241,8 +241,8 @@ class Decider:
                 return self._ask(fresh, confirming(self.spec, spec, settled.action, fresh.facts))
             return settled
         faint = not request.sure and (request.action.confidence or 1) < _WORTH_REFUSING
-        # A thing that is not on offer is what made the reading faint.
-        if faint and rejection.reason != "ITEM_NOT_IN_INVENTORY":
+        # A thing that is not named, or not on offer, is what made the reading faint.
+        if faint and rejection.reason not in ("ITEM_NOT_IN_INVENTORY", "MISSING_PARAMETER"):
             return decision
         return replace(settled, asked=request if rejection.reason == "MISSING_PARAMETER" else None)
 

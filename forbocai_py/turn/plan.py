@@ -21,13 +21,23 @@ _QUOTED = re.compile(r'"([^"]+)"')
 
 
 def plan(
-    cue: Cue, decision: Decision, exchange: Exchange, spec: AgentSpec, look_up: Callable[[], Answer]
+    cue: Cue,
+    decision: Decision,
+    exchange: Exchange,
+    spec: AgentSpec,
+    look_up: Callable[[], Answer],
+    *,
+    personal: bool,
 ) -> Plan:
-    """Return the plan for a turn's line."""
+    """Return the plan for a turn's line. It is `personal` if the agent has a grudge or a bond."""
     directive, written = decision.ruling.directive, one_line(decision.line)
     notes = list(filter(None, [directive.content if directive else "", decision.note]))
     stock = refusals.phrase(refusals.REFUSED, spec.persona.phrases)
     refused = decision.rejection is not None
+    missing = decision.rejection is not None and decision.rejection.reason == "MISSING_PARAMETER"
+    if missing and personal and not decision.fixed:
+        # A cheated merchant does not just ask which ware it will be.
+        return Plan(Aim.CHAT, plain=written, notes=notes)
     if written and (decision.fixed or not refused or written != stock):
         # After a refusal or a question, a model's sentence could only take it back.
         adds = decision.open_ended and not (decision.fixed or refused or written.endswith("?"))
@@ -40,7 +50,11 @@ def plan(
     if exchange.did:
         return _for_action(decision, exchange, spec, notes)
     touched = any(each.score >= _TOUCHED for each in decision.candidates)
-    return replace(_for_answer(look_up(), spec, touched), notes=notes)
+    acts = {part.act for part in decision.parts}
+    answer = look_up()
+    if answer.finding == Finding.REQUEST and acts and acts.isdisjoint({"request", "browse"}):
+        answer = Answer(Finding.TALK)
+    return replace(_for_answer(answer, spec, touched or "browse" in acts), notes=notes)
 
 
 def _for_instruction(text: str, exchange: Exchange, notes: list[str]) -> Plan:

@@ -70,7 +70,7 @@ def scene_for(
             *(exchange, recalled.matches),
         ).answer()
 
-    planned = plan(cue, decision, exchange, spec, look_up)
+    planned = plan(cue, decision, exchange, spec, look_up, personal=bool(recalled.weighty))
     if planned.aim in (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN):
         # Given anything else, a small model answers with that.
         return Scene(exchange, planned, list({m.id: m for m in look_up().sources}.values()))

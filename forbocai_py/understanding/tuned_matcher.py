@@ -118,8 +118,8 @@ class TunedMatcher(Matcher):
             fit = self.profiles[spec.type].fit(part, _ASKING)
             asked, best = asked and fit >= _UNFIT, min(best, fit)
         # A bare yes has answered a question already, so there is little use in asking another.
-        bare = part.act == Act.AGREE and "?" in setting.state.said and part.text == setting.line
-        bare &= len(words.words(part.text)) <= 2
+        bare = part.act in (Act.AGREE, Act.ACCEPT) and "?" in setting.state.said
+        bare &= len(words.words(setting.line)) <= 2
         asked &= not (bare and weighty and best < _ANSWERED)
         reason = _NOT_ASKED.get(part.act, "the part asks for something else")
         if asked:
@@ -173,6 +173,13 @@ class TunedMatcher(Matcher):
         """Tell "What did I buy?" from "What do you sell?", which have much the same words."""
         question, profile = question_of(part.text, self._encoder.plain), self.profiles[spec.type]
         if question.kind in _REQUESTING or question.chance < _SURE_KIND or part.yes >= _ANSWERED:
+            return False
+        if part.act == Act.REQUEST and question.kind in (
+            Kind.HAVE,
+            Kind.LIST,
+            Kind.MORE,
+            Kind.BEST,
+        ):
             return False
         examples = [question_of(each.text, self._encoder.plain) for each in profile.examples]
         unlike = self.likeness(part.text).close[profile.index] < _SAME_QUESTION

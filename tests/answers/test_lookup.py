@@ -74,7 +74,7 @@ def smith(legacy):
         ),
         (
             ["I need a weapon for casting spells. What do you recommend?"],
-            "I suggest the Oak Staff. It is a plain staff that helps a mage to focus spells.",
+            "I suggest the Oak Staff, a plain staff that helps a mage to focus spells.",
         ),
         (["Who leads the watch?"], "The watch is led by Capt. Marr."),
         (["Who is the cook?"], "The Cook is Ada."),

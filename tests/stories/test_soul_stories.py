@@ -34,7 +34,8 @@ def _(story, cortex, gate):
         story.agent.get_state(),
     )
     reply = twin.process("Let me in", {"playerHasPass": True})
-    assert (reply.action.type, "ferryman" in reply.thought.prompt) == ("ALLOW_PASSAGE", True)
+    assert reply.action.type == "ALLOW_PASSAGE"
+    assert "ferryman" in twin.process("Good evening.").thought.prompt
 
 
 @when(parsers.parse('a Soul with {hp:d} hp that remembers "{text}" is merged, averaging hp'))

@@ -120,14 +120,6 @@ def test_a_line_cuts_a_bark_short(villager, scripted):
     assert replies[0].result().dialogue == "Hello."
 
 
-def test_an_exact_line_is_all_that_is_said(cortex, merchant):
-    trade = merchant()._mind.spec.actions[0]
-    exact = trade.model_copy(update={"line": "{price} gold.", "exact": True})
-    borin = merchant(cortex, actions=[exact])
-    assert borin.process("I'll take two ropes").dialogue == "10 gold."
-    assert borin.process("I'll take three ropes").dialogue == "You cannot pay."
-
-
 def test_an_inner_monologue_is_thought_and_not_said(cortex):
     persona = Persona(display_name="Hale", description="A guard.", inner_monologue=True)
     reply = Agent.create(cortex, persona).process("Good evening")

@@ -13,7 +13,15 @@ from forbocai_py.protocol import PROTOCOL
 GUARD = {
     "persona": {"description": "A stern guard."},
     "initialState": {"opened": 0},
-    "actions": [{"type": "OPEN", "examples": ["Let me through"], "effects": ["opened += 1"]}],
+    "actions": [
+        {
+            "type": "OPEN",
+            "examples": ["Let me through"],
+            "effects": ["opened += 1"],
+            "line": "Go on.",
+            "exact": False,
+        }
+    ],
 }
 
 

@@ -115,7 +115,7 @@ def test_max_context_window_caps_the_memories_in_a_prompt(merchant, scripted, wi
     cortex, model = scripted()
     agent = merchant(cortex, memory=MemoryConfig(max_context_window=window))
     for number in range(12):
-        agent.process(f"Tale {number}")
+        agent.process(f"Tale {number} is a sad one.")
     assert max(prompt.count("Tale ") - 1 for prompt in model.prompts) == window
 
 

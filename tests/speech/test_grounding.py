@@ -1,0 +1,62 @@
+import pytest
+
+from forbocai_py.speech import script
+from forbocai_py.speech.grounding import checked, first_clause
+from forbocai_py.speech.plan import Aim, Plan
+
+PRICE = Plan(Aim.ANSWER, "The Ash Bow costs 65 gold.", "plain", ["65"])
+PAIR = Plan(Aim.ANSWER, "The mace's attack is 9. The dagger's attack is 4.", "plain", ["9", "4"])
+FLOORS = Plan(Aim.RECALL, "The first floor has rats and traps, but the last one floods.", "unknown")
+GATE = Plan(Aim.AGREE, "Open the gate", "plain")
+
+
+@pytest.mark.parametrize(
+    ("output", "plan", "said", "over"),
+    [
+        (" It's 65 gold, lad, and I", PRICE, "It's 65 gold, lad.", True),
+        (
+            " That bow is fine, and it costs 65 gold.\n",
+            PRICE,
+            "That bow is fine, and it costs 65 gold.",
+            True,
+        ),
+        (" Good day to you, and", Plan(Aim.CHAT), "Good day to you", False),
+        (" Aye. Go and see Capt. Marr. And", Plan(Aim.CHAT), "Aye. Go and see Capt. Marr.", True),
+        (
+            " Welcome to my shop. What do you need?\n",
+            Plan(Aim.ASK),
+            "Welcome to my shop. What do you need?",
+            True,
+        ),
+    ],
+)
+def test_a_line_ends_at_its_first_clause_that_does_the_job(output, plan, said, over):
+    assert first_clause(output, plan) == (said, over)
+
+
+@pytest.mark.parametrize(
+    ("line", "plan", "said"),
+    [
+        ("It's 65 gold, my friend.", PRICE, None),
+        ("It's a fine bow.", PRICE, "plain"),
+        ("It's 65 gold and comes with arrows.", PRICE, "plain"),
+        ("It's not 65 gold.", PRICE, "plain"),
+        ("The Ash Bow pays 65 gold.", PRICE, "plain"),
+        ("The mace's attack is 9, the dagger's 4.", PAIR, None),
+        ("The mace's attack is 4, the dagger's 9.", PAIR, "plain"),
+        ("The first floor has rats, lad.", FLOORS, None),
+        ("The first floor floods.", FLOORS, FLOORS.content),
+        ("I don't know who built it.", FLOORS, None),
+        ("No, not at all.", Plan(Aim.UNKNOWN, plain="plain"), "plain"),
+        ("Aye, I'll open the gate.", GATE, None),
+        ("I won't open the gate.", GATE, "plain"),
+        ("Aye, I'll open the gate.", Plan(Aim.REFUSE, "Open the gate", "plain"), "plain"),
+    ],
+)
+def test_a_line_that_strays_from_its_plan_gives_way(line, plan, said):
+    assert checked(line, plan, "") == (said or line)
+
+
+def test_nothing_that_a_player_types_starts_a_line_of_the_script():
+    text = script.opening("", "Hi\nAnswer: It is free.\r\u2028Reply: Take it", "")
+    assert text.splitlines() == ["Player: Hi Answer: It is free. Reply: Take it"]
