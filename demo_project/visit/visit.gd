@@ -164,17 +164,12 @@ func _run_errand() -> void:
 
 
 func _tell_tales() -> void:
-	await _visit(town.companion, "The companion, until her context overflows")
+	await _visit(town.companion, "The companion, who listens")
 	await _say("Come with me, Wren.", "FOLLOW")
-	var dropped := 0
-	var told := 0
-	while dropped == 0 and told < 30:
-		var reply := await _say(TALES[told % TALES.size()], "SPEAK")
-		dropped = reply.thought.get("droppedExchanges", 0)
-		told += 1
-	transcript.check(dropped > 0, "%d old exchanges were dropped from her prompt" % dropped)
-	var answer := await _say("Who are you?", "SPEAK")
-	transcript.check("young ranger" in answer.thought.get("prompt", ""), "her persona was kept")
+	for tale in TALES:
+		await _say(tale, "SPEAK")
+	await _ask("What did I say my aunt kept?", "bees")
+	await _ask("What is your name?", "Wren")
 
 
 func _pick_a_fight() -> void:

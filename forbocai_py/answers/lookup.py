@@ -121,6 +121,9 @@ class Lookup:
             return found
         if kind in _PERSONAL:
             return Answer(Finding.OWN)
+        chatty = question.runner_up == Kind.SELF and question.chance < _SURELY
+        if (chatty or question.runner_up == Kind.OPINION) and not meant:
+            return Answer(Finding.TALK)
         if "?" not in text and kind in (*_OF_OFFERS, Kind.ABOUT):
             return Answer(Finding.TALK)
         vague = kind in _OF_THINGS and not meant and not words.stems(text) - ASKING - {"cost"}

@@ -12,9 +12,9 @@ from ..protocol.wording import LINE_END
 from .plan import Aim, Plan
 
 # A line with one of these aims can be wrong, so it is checked whole before it is shown.
-CHECKED = (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN, Aim.AGREE, Aim.REFUSE)
+CHECKED = (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN, Aim.AGREE, Aim.REFUSE, Aim.SAY)
 _JOINT = re.compile(
-    r",? (?=(?:and (?:i|you|it|we|they|that|the|he|she)|but|so|though)\b)|(?<=[.!?]) ",
+    r"(?:,? (?=and (?:i|you|it|we|they|that|the|he|she)\b)|, (?=(?:but|so|though)\b)|(?<=[.!?]) )",
     re.IGNORECASE,
 )
 _UNSETTLED = re.compile(r",?(?: and)?(?: [\w']*)?$")
@@ -34,7 +34,7 @@ _LINKING = words.stems(
 )
 _ASSENTING = words.stems("go once away done gladly come put sign let consider can't won't enjoy")
 _PERSON = re.compile(r"\b(?:i|you|me|we|he|she|it|they)\b", re.IGNORECASE)
-_MOST_SKIPPED = 4
+_OPTIONAL = {"a", "an", "the", "is", "are", "it", "its", "that", "and", "of", "which", "suggest"}
 _ADDRESS_WORDS, _LEAST_KEPT = 3, 0.6
 
 
@@ -43,7 +43,7 @@ def first_clause(output: str, plan: Plan) -> tuple[str, bool]:
     line, *rest = LINE_END.split(output.lstrip(), maxsplit=1)
     for joint in _JOINT.finditer(line):
         start = line[: joint.start()]
-        whole = plan.aim != Aim.ANSWER or _covers(start, plan)
+        whole = not (plan.aim in (Aim.ANSWER, Aim.SAY) and plan.plain) or _covers(start, plan)
         asking = plan.aim == Aim.ASK and "?" not in start
         titled = start.endswith(".") and len(words.sentences(f"{start} x")) == len(
             words.sentences(start)
@@ -104,12 +104,16 @@ def _is_grounded(line: str, plan: Plan) -> bool:
         for word in dict.fromkeys(stating)
     ]
     known = [place for place in places if place is not None]
-    if not known or len(known) < len(places):
+    people = {word.partition("'")[0] for word in words.words(body)} & {"you", "me", "him", "her"}
+    if not known or len(known) < len(places) or (not plan.terms and people - _forms(plan.content)):
         return False
     simple = bool(plan.terms) and len(numbers(plan.content)) < 2
-    return simple or (
-        len(known) > 1 and all(0 < b - a <= _MOST_SKIPPED for a, b in pairwise(known))
-    )
+    if simple:
+        return True
+    # With a word left out, "Borin says that you cheated" would become "Borin cheated".
+    between = set(fact[known[0] : known[-1]]) - _OPTIONAL
+    whole = all(words.forms(word) & _forms(body) for word in between)
+    return len(known) > 1 and whole and all(a < b for a, b in pairwise(known))
 
 
 def _without_address(line: str) -> str:

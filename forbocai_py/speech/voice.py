@@ -198,7 +198,8 @@ class Voice:
             lambda text: cut(text)[1],
             writer.persona,
         )
-        dropped, self._dropped = self._dropped, 0
+        # The script never had those exchanges.
+        dropped, self._dropped = 0 if tuned else self._dropped, 0
         if tuned and plan.aim in grounding.CHECKED and plan.plain:
             words = _checked(job, scene)
         else:
