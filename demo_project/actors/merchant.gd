@@ -35,7 +35,7 @@ func price_of(id: String) -> int:
 func _facts() -> Dictionary:
 	var wares: Array[Dictionary] = []
 	var goods: Array[Dictionary] = []
-	var names := PackedStringArray()
+	var names: Array[String] = []
 	for id: String in Items.TABLE:
 		var item: Dictionary = Items.TABLE[id]
 		if item.price == Items.NOT_FOR_SALE:
@@ -46,9 +46,10 @@ func _facts() -> Dictionary:
 			names.append("a " + item.name)
 		if player.inventory.count(id):
 			goods.append(choice.merged({"price": _offer_for(id)}))
+	var last: String = names.pop_back() if names else "nothing left"
 	return {
 		"wares": wares,
-		"wareList": ", ".join(names) if names else "nothing left",
+		"wareList": "%s and %s" % [", ".join(names), last] if names else last,
 		"playerGoods": goods,
 		"playerGold": player.inventory.gold,
 		"merchantGold": inventory.gold,

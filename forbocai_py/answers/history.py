@@ -57,8 +57,13 @@ def deed_asked_about(
     actions: Sequence[ActionSpec],
     records: Sequence[Record],
     clock: tuple[float, float],
+    *,
+    surely: bool,
 ) -> Answer | None:
-    """Return what was bought, given or taken on, if a stored deed fits the question."""
+    """Return what was bought, given or taken on, if a stored deed fits the question.
+
+    If it is `surely` about a deed, the latest will do.
+    """
     (now, day), text = clock, question.text
     asked = {form for word in words.content(text) for form in words.forms(word)}
     specs = {words.spoken_name(each.type): each for each in actions}
@@ -79,14 +84,17 @@ def deed_asked_about(
 
     best = max(map(fit, deeds), default=0)
     fitting = [each for each in deeds if fit(each) == best]
-    if not fitting or not (best or fitting[0].things):
+    fitting = fitting[-1:] if "first" in asked else fitting
+    if not fitting or not (best or surely):
         return None
     if not fitting[0].things:
         wish = specs.get(fitting[0].name, ActionSpec(type="NONE")).description or fitting[0].name
         return settled(f"You asked to {wish[0].lower()}{wish[1:].rstrip('.')}.")
     # The game's price may have changed since, so the sum is the one that was said then.
     sums = set(numbers(Exchange.of(fitting[0].memory).said)) - {fitting[0].amount}
-    if (question.aspect == "price" or asked & {"pay", "spend", "cost"}) and len(sums) == 1:
+    if (question.aspect == "price" or asked & {"pay", "spend", "cost", "charge"}) and len(
+        sums
+    ) == 1:
         paid = phrasing.shown(sums.pop())
         return settled(f"It came to {paid}.", paid)
     same_day = [

@@ -11,7 +11,7 @@ from ..protocol import tongues, words
 from ..protocol.definitions import ActionSpec, AgentSpec
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
-from ..understanding import Kind, Question, default_model, question_of
+from ..understanding import NO_QUESTION, Kind, Question, default_model, question_of
 from . import history, surroundings, things
 from .answer import Answer, Finding, settled
 from .knowledge import Knowledge, is_row
@@ -23,11 +23,12 @@ from .subjects import Subjects
 
 _MOST_SENTENCES, _FOCUS_EXCHANGES, _LASTS_DAYS = 4, 8, 0.5
 _AND_ASKS = re.compile(r",? and (?=(?:what|how|where|who|when|is|does)\b[^.!]*\?)")
-_NO_QUESTION = (Kind.TALK, Kind.OPINION, Kind.INTRO, Kind.DO)
 _OF_OFFERS = (Kind.NEED, Kind.HAVE, Kind.LIST, Kind.MORE, Kind.BEST)
 _OF_THINGS = (Kind.FACT, Kind.ABOUT, Kind.SAME, Kind.STOCK, Kind.COMPARE)
 _PERSONAL = (Kind.NAME, Kind.SELF)
 # With no question mark, a sentence must be this likely to ask.
+_ASKS = 0.62
+# Probabilities of its kind.
 _SURELY, _CERTAIN = 0.45, 0.85
 # Small talk is answered with a fact from this score.
 _APT = 0.45
@@ -113,12 +114,14 @@ class Lookup:
         if exact and exact.score == 1:
             return exact
         # "What is it?" says little without the sentence before it.
-        bare = not meant and len(words.stems(text) - ASKING) < 2
+        bare = not meant and (len(words.stems(text) - ASKING) < 2 or question.chance < _SURELY)
         found = self._open(question, meant, self.now.heard if bare or kind in _OF_OFFERS else text)
         if exact and not (found and found.score > exact.score + _BETTER):
             return exact
         if found and (kind not in (*_PERSONAL, Kind.NEED) or found.score >= _APT - 0.08):
             return found
+        if kind in (Kind.TOLD, Kind.MINE) and (did := self._deed(question, surely=False)):
+            return did
         if kind in _PERSONAL:
             return Answer(Finding.OWN)
         chatty = question.runner_up == Kind.SELF and question.chance < _SURELY
@@ -138,9 +141,7 @@ class Lookup:
             name = history.given_name(self._past, default_model(self.embedder)) or self.now.speaker
             return settled(f"Your name is {name}.", name) if name else None
         if kind == Kind.DID:
-            return history.deed_asked_about(
-                question, self._past, self.actions, self._records, self.clock
-            )
+            return self._deed(question, surely=question.chance > _CERTAIN)
         found = None
         if kind in _OF_OFFERS:
             found = self._of_offers(question)
@@ -149,6 +150,10 @@ class Lookup:
         return found or surroundings.from_the_game(
             question, self.facts, self.spec.speaks_of, self.embedder
         )
+
+    def _deed(self, question: Question, *, surely: bool) -> Answer | None:
+        known = (self._past, self.actions, self._records, self.clock)
+        return history.deed_asked_about(question, *known, surely=surely)
 
     def _of_offers(self, question: Question) -> Answer | None:
         meant, subjects = self._subjects.named(question.text), self._subjects
@@ -217,7 +222,9 @@ class Lookup:
             worded = self.money(amount)
             return f"{amount} {unit}".strip() if worded == amount else worded
 
-        return records(self.actions, self.facts, self.knowledge.open_lore(), money)
+        return records(
+            self.actions, self.facts, self.knowledge.open_lore(), money, self.spec.speaks_of
+        )
 
     @cached_property
     def _past(self) -> list[Memory]:
@@ -232,6 +239,4 @@ class Lookup:
 
 
 def _asks(question: Question) -> bool:
-    return question.kind not in _NO_QUESTION and (
-        "?" in question.text or question.chance >= _SURELY
-    )
+    return question.kind not in NO_QUESTION and ("?" in question.text or question.asks >= _ASKS)

@@ -23,6 +23,7 @@ _SUPERLATIVES = {
     **{"speed": ("slowest", "fastest"), "difficulty": ("easiest", "hardest")},
     "reward": ("worst paid", "best paid"),
 }
+_LEAST = {"least", "lowest", "fewest", "smallest", "worst"}
 _ANYTHING = words.stems(
     "thing anything something item ware good stock stuff gear equipment supply work job quest one"
 )
@@ -39,6 +40,8 @@ class Offers:
 
     def answer(self, question: Question) -> Answer | None:
         """Return the answer, or None if the question is not about what is on offer."""
+        if question.kind == Kind.BEST and (best := self._superlative(question)):
+            return best
         pool, narrowed = self._pool(question)
         if not pool:
             return None
@@ -62,6 +65,22 @@ class Offers:
         if narrowed and len(stocked) == 1:
             return _one(stocked[0], "price" if question.kind == Kind.HAVE else "")
         return self._suited(question, stocked, narrowed)
+
+    def _superlative(self, question: Question) -> Answer | None:
+        """Return the thing with the most or least in a column that the question has words for."""
+        said = set(words.words(question.text))
+        aspect, direction = question.aspect, question.direction or (-1 if said & _LEAST else 1)
+        for each, (least, most) in _SUPERLATIVES.items():
+            if said & {least, most}:
+                aspect, direction = each, 1 if most in said else -1
+        asked = question._replace(aspect=aspect)
+        for pool in (self._pool(question)[0], self.records):
+            fields = {r: things.field_for(asked, r, None) for r in pool if r.choice.stock != 0}
+            sizes = {r: f.size * direction for r, f in fields.items() if f and f.size is not None}
+            if sizes:
+                best = max(sizes, key=lambda each: sizes[each])
+                return _ranked(best, fields[best], direction)
+        return None
 
     def _pool(self, question: Question) -> tuple[list[Record], bool]:
         """Return the things of the kind that is named, or else of the list that is meant."""
@@ -190,7 +209,11 @@ def _extreme(pool: Sequence[Record], aspect: str, direction: int) -> Answer | No
     if not sized:
         return None
     best = max(sized, key=lambda each: sized[each] * direction)
-    if aspect not in _SUPERLATIVES:
-        return _one(best, aspect)
-    word = _SUPERLATIVES[aspect][direction > 0]
-    return _detailed(f"the {word} is {best.subject}", best, best.of(aspect))
+    return _ranked(best, best.of(aspect), direction)
+
+
+def _ranked(best: Record, field: Field | None, direction: int) -> Answer:
+    if field is None or field.aspect not in _SUPERLATIVES or " " in field.title:
+        return _detailed(f"that would be {best.subject}", best, field)
+    word = _SUPERLATIVES[field.aspect][direction > 0]
+    return _detailed(f"the {word} is {best.subject}", best, field)

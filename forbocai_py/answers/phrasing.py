@@ -100,7 +100,7 @@ def field(subject: str, title: str, aspect: str, value: str) -> str:
     verbs = {"price": "costs", "weight": "weighs", "reward": "pays"}
     if aspect in verbs and " " not in title and value[:1].isdigit():
         return sentence(f"{subject} {verbs[aspect]} {value}")
-    if title in _VERBS:
+    if title in _VERBS or re.fullmatch(r"\w+[^e]ed", title):
         return sentence(f"{subject} {title} {value}")
     if value in ("yes", "no"):
         quality = re.sub(r"^(?:is|has) ", "", title)

@@ -15,6 +15,7 @@ from . import phrasing
 from .persons import addressed, flipped, own
 from .ranking import Statement
 
+_FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
 _YOURS = re.compile(r"\byou", re.IGNORECASE)
 # An event with no description is stored as "Theft (thief: Corvin, item: bread)".
 _EVENT = re.compile(r"(?:(?P<kind>[^():]+) \()?(?P<details>[\w ]+: [^()]+)(?(kind)\))")
@@ -22,6 +23,7 @@ _GOES_ON = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These|But|There
 _MOST_SENTENCES, _FACT_CHARS = 4, 400
 # What a player said is less to be trusted than the game, unless it is what they ask about.
 _CLAIMED = -0.2
+_GENERAL = -0.15
 
 
 def question_in(line: str, locale: str) -> str:
@@ -38,7 +40,7 @@ def statements(
 ) -> Iterator[Statement]:
     """Yield what `memories` say, a sentence at a time.
 
-    For a question on the `players` own affairs, only what is about that player counts.
+    For a question on the `players` own affairs, the agent's own and other players' do not count.
     """
     english = tongues.language(spec.locale) == "en"
     for memory in memories:
@@ -49,7 +51,8 @@ def statements(
         if english and memory.type == "lore":
             whole = own(whole, spec.persona.display_name)
         whole = addressed(whole, now.speaker)
-        if players and not _YOURS.search(whole):
+        general = players and not _YOURS.search(whole)
+        if general and _FIRST_PERSON.search(whole):
             continue
         sentences, asked = words.sentences(whole), words.stems(question)
         places = sorted(
@@ -61,7 +64,7 @@ def statements(
                 start -= 1
             fact = " ".join(map(sentence, sentences[start : place + 1]))[-_FACT_CHARS:]
             key = memory.text if len(sentences) == 1 else sentences[place]
-            yield Statement(fact, key, [memory])
+            yield Statement(fact, key, [memory], _GENERAL * general)
 
 
 def _told(

@@ -1,7 +1,9 @@
 """The things that an agent knows field by field: the game's lists and the lore's tables."""
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,8 +11,9 @@ from ..logic import parameters
 from ..logic.facts import Facts
 from ..memory import lore
 from ..memory.passages import Passage
-from ..protocol import words
+from ..protocol import limits, words
 from ..protocol.definitions import ActionSpec, Choice, Lore
+from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory
 from . import phrasing
 
@@ -40,7 +43,7 @@ _UNIT = re.compile(r"\s*[(\[](.+?)[)\]]")
 _TASKS = words.stems("quest job mission task contract bounty errand ware good stock menu shop")
 _PEOPLE = words.stems(
     "people person npc character villager companion party hireling member driver pilot suspect "
-    "outlaw resident citizen"
+    "outlaw resident citizen guest crew"
 )
 _PERSON = re.compile(r"^(?:He|She) |^An? (?:\S+ ){1,3}who ")
 _HOURS = {"second": 1 / 3600, "min": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720}
@@ -64,9 +67,7 @@ class Field(NamedTuple):
     @property
     def aspect(self) -> str:
         """What the field measures, if its title is a usual one."""
-        said = [words.stem(word) for word in words.words(self.title)]
-        fitting = (a for word in said[::-1] for a in TITLES if word in words.stems(TITLES[a]))
-        return next(fitting, "")
+        return _aspect_of(self.title)
 
     @property
     def size(self) -> float | None:
@@ -153,13 +154,21 @@ class Record:
 
 
 def records(
-    actions: Sequence[ActionSpec], facts: Facts, shelf: Sequence[Lore], money: Callable[[str], str]
+    actions: Sequence[ActionSpec],
+    facts: Facts,
+    shelf: Sequence[Lore],
+    money: Callable[[str], str],
+    speaks_of: Sequence[str],
 ) -> list[Record]:
-    """Return the choices of `actions`, and then the other things in the lore's tables."""
+    """Return the choices of `actions`, the game's other lists, and the lore's other rows."""
     found: dict[str, Record] = {}
     for group, choices in _lists(actions, facts):
         for choice in choices:
             _take(found, group, choice, money)
+    for group, choice in _other_things(facts, speaks_of):
+        if choice.id not in found:
+            _take(found, group, choice, money)
+            found[choice.id].offered = choice.price is not None
     known = {_key(alias): each for each in found.values() for alias in (each.choice.id, each.name)}
     for passage, source in lore.topical(shelf):
         record = known.get(_key(passage.subject))
@@ -175,6 +184,15 @@ def records(
     return list(found.values())
 
 
+@functools.lru_cache(maxsize=1024)
+def _aspect_of(title: str) -> str:
+    said = [words.stem(word) for word in words.words(title)]
+    fitting = (
+        a for word in said[::-1] for a in TITLES if word in map(words.stem, TITLES[a].split())
+    )
+    return next(fitting, "")
+
+
 def _key(name: str) -> str:
     return " ".join(map(words.stem, words.content(name.replace("_", " ")))) or name
 
@@ -186,6 +204,20 @@ def _lists(actions: Iterable[ActionSpec], facts: Facts) -> Iterator[tuple[str, l
             group = words.spoken_name(f"{each.choices_from} {each.name}")
             if "player" not in group and (choices := parameters.known_choices(each, facts)):
                 yield group, choices
+
+
+def _other_things(facts: Facts, speaks_of: Sequence[str]) -> Iterator[tuple[str, Choice]]:
+    """Of a list that the designer has not named, only prices and counts may be told."""
+    for key, listed in facts.context.items():
+        named = key in speaks_of
+        if not isinstance(listed, list) or "player" in key.lower() or (speaks_of and not named):
+            continue
+        for each in listed[: limits.CHOICES]:
+            if isinstance(each, dict) and (named or each.keys() & {"price", "stock"}):
+                fields = {k: v for k, v in each.items() if named or k in Choice.model_fields}
+                # A list of another shape is the game's own affair.
+                with suppress(ForbocError):
+                    yield words.spoken_name(key), Choice._of({"id": each.get("name"), **fields})
 
 
 def _take(

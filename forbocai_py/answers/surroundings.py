@@ -15,15 +15,17 @@ from .ranking import ASKING
 # What anyone who stands there can tell. A key is evident if it has only such words: "townName" is,
 # and "bossLocation" is not.
 _EVIDENT = {
-    Kind.WEATHER: "weather sky conditions temperature wind",
+    Kind.WEATHER: "weather sky conditions temperature wind forecast outside",
     Kind.TIME: "time hour clock day weekday week date month season year shift",
     Kind.PLACE: "location place area zone room town city village region station planet district",
-    Kind.NEARBY: "entities nearby near around outside visible enemies threats people party ahead",
+    Kind.NEARBY: "entities nearby around outside enemies threats people party ahead sightings",
 }
-_PLAIN = words.stems("current name now game world today player items npcs street sight")
+_PLAIN = words.stems("current local name now game world today player items npcs street sight")
 # A value under such a key is not the player's to know, even if it is about them.
 _WITHHELD = words.stems("secret hidden private code password pin combination seed id debug")
 _MONEY = words.stems("gold coin credit silver cap dollar crown gem money cash purse budget balance")
+_STANDING = ("rank", "level", "class", "title", "reputation", "faction")
+_NEAR = words.stems("nearby near around visible present")
 _HOSTILE = words.stems("enemy foe hostile monster danger threat")
 _SHORT = {"hp": "health", "mp": "mana", "xp": "experience", "exp": "experience"}
 _SURE_KIND, _CERTAIN, _GUESSED = 0.45, 0.9, 0.3
@@ -43,7 +45,7 @@ def from_the_game(
     else:
         given = Facts({}, facts.context).merged()
     values = {name: value for name, value in _named(given, "") if value not in (None, "")}
-    if question.kind in (*_EVIDENT, Kind.FACT) and (found := _evident(question, values)):
+    if question.kind in (*_EVIDENT, Kind.FACT, Kind.LIST) and (found := _evident(question, values)):
         # With other words in it, the question may be about another time or place.
         other = words.stems(question.text) - ASKING - words.stems(" ".join(_EVIDENT.values()))
         return found._replace(score=_GUESSED) if other and question.chance < _CERTAIN else found
@@ -63,7 +65,7 @@ def currency(facts: Facts) -> str:
 
 def _named(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
-        name = words.spoken_name(f"{prefix}{key}".replace(".", " ")).removeprefix("current ")
+        name = words.spoken_name(f"{prefix}{key}".replace(".", " "))
         if key.startswith("_") or key in ("agentState", "worldState", "speaker", "speakerName"):
             continue
         if isinstance(value, Mapping) and not prefix and (key == "player" or "name" not in value):
@@ -76,20 +78,37 @@ def _is_players(name: str, value: object) -> bool:
     said = name.split()
     if words.stems(name) & _WITHHELD:
         return False
-    return is_number(value) or ("player" in said and (not isinstance(value, bool) or "has" in said))
+    return (
+        is_number(value)
+        or said[-1] in _STANDING
+        or ("player" in said and (not isinstance(value, bool) or "has" in said))
+    )
 
 
 def _evident(question: Question, values: Mapping[str, Any]) -> Answer | None:
     asked, present = words.stems(question.text), {}
     for kind, titles in _EVIDENT.items():
         for name in values:
-            own = words.stems(name) - _PLAIN
-            named = bool(own & asked) and len(asked - own - ASKING) < 2
+            own, known = words.stems(name) - _PLAIN, words.stems(titles)
+            if isinstance(values[name], list) != (kind == Kind.NEARBY):
+                continue
+            # "wolvesNearby" and "currentWaters" say as much themselves.
+            if kind == Kind.NEARBY and own & _NEAR:
+                own = {"nearby"}
+            elif kind == Kind.PLACE and name.startswith("current ") and own & asked:
+                known |= own
+            named = bool(own & asked) and len(asked - own - ASKING) < 3
             named &= kind != Kind.NEARBY or bool(own & asked & _HOSTILE)
             # "How long until the pass closes?" is not asked of the clock.
             plain = kind == question.kind and question.chance >= _SURE_KIND
-            if own and own <= words.stems(titles) and (plain or named):
-                present[name] = (named, -min(map(_order(titles).index, own))), kind
+            if (
+                own
+                and own <= known
+                and (plain or named)
+                and "item" not in words.stems(name) - asked
+            ):
+                order = [*map(words.stem, titles.split()), *own]
+                present[name] = (named, -min(map(order.index, own))), kind
     if not present:
         return None
     name = max(present, key=lambda each: present[each][0])
@@ -106,26 +125,25 @@ def _evident(question: Question, values: Mapping[str, Any]) -> Answer | None:
         return None
     if question.kind == Kind.PLACE:
         return settled(f"We are at {text}.", *words.content(text)[-1:])
-    return settled(f"The {name.removesuffix(' of day')} is {text}.", *words.content(text)[-1:])
-
-
-def _order(titles: str) -> list[str]:
-    return list(map(words.stem, titles.split()))
+    title = "weather" if name == "outside" else " ".join(_bare(name)).removesuffix(" of day")
+    return settled(f"The {title} is {text}.", *words.content(text)[-1:])
 
 
 def _bare(name: str) -> list[str]:
-    return [_SHORT.get(word, word) for word in name.split() if word != "player"]
+    return [_SHORT.get(word, word) for word in name.split() if word not in ("player", "current")]
 
 
 def _asked_for(text: str, names: Sequence[str], embedder: Embeds | None) -> str:
     asked = {form for word in words.content(text) for form in words.forms(_SHORT.get(word, word))}
+
+    asked -= ASKING
 
     def fit(name: str) -> float:
         telling = words.content(" ".join(_bare(name)))
         share = sum(bool(words.forms(word) & asked) for word in telling) / max(1, len(telling))
         money = bool(asked & _MONEY and words.stems(" ".join(telling)) & _MONEY)
         meant = float(embedder.embed(" ".join(telling)) @ embedder.embed(text)) if embedder else 0
-        return max(share, 0.8 * money, meant) + 0.2 * meant
+        return max(share and 0.4 + share / 2, 0.8 * money, meant) + 0.2 * meant
 
     score, best = max(((fit(name), name) for name in names if _bare(name)), default=(0, ""))
     return best if score >= _KEY_ALIKE else ""

@@ -1,6 +1,5 @@
 """Answer a question about one thing, or about two."""
 
-import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +18,7 @@ _TITLE_ALIKE = 0.4
 # The score of an answer that a search may better.
 _GUESSED = 0.35
 _PLAIN_ASPECTS = ("price", "reward", "weight", "power", "maker", "weakness")
-_NOTE_WORDS, _MOST_COMPARED = 32, 24
+_NOTE_WORDS, _MOST_COMPARED, _MOST_NAMED = 32, 24, 4
 # An answer to the first may be under the second: a job's "price" is its reward.
 _STAND_INS = {"price": "reward", "reward": "price", "speed": "duration"}
 _COMPARATIVES = {
@@ -82,14 +81,22 @@ def about(question: Question, record: Record, embedder: Embeds | None) -> Answer
 def having(question: Question, records: Sequence[Record]) -> Answer | None:
     """Answer "what lives in the old mine?", which names a field's value and not its thing."""
     asked = words.stems(question.text) - ASKING
-    found = [
-        stated(record, field)._replace(terms=[record.name], score=_GUESSED + 0.15)
+    found = {
+        record: field
         for record in records
         for field in record.fields
-        if field.aspect != "type" and asked >= words.stems(field.value) != set()
-        if not field.value[:1].isdigit()
-    ]
-    return functools.reduce(Answer.plus, found[:3]) if found else None
+        if field.aspect != "type" and not field.value[:1].isdigit()
+        if asked >= words.stems(field.value) != set()
+    }
+    if not found:
+        return None
+    (record, field), *others = list(found.items())[:_MOST_NAMED]
+    answer, names = stated(record, field), [record.name, *(each.name for each, _ in others)]
+    if others:
+        listed = phrasing.listed([record.subject, *(each.subject for each, _ in others)])
+        answer = answer._replace(fact=f"That would be {listed}.")
+    sure = others or words.stems(" ".join([field.title, *record.groups])) & asked
+    return answer._replace(terms=names, score=1.0 if sure else _GUESSED + 0.15)
 
 
 def statements(record: Record, lead: float) -> Iterator[Statement]:

@@ -175,7 +175,7 @@ def _headed(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     pairs = list(itertools.zip_longest(top, below, fillvalue=""))
     spanned = any(lower and not upper for upper, lower in pairs[1:])
     if not spanned or all(pairs[0]) or any(cell[:1].isdigit() for cell in below):
-        return [title.lower() for title in top], rows[1:]
+        return list(map(words.spoken_name, top)), rows[1:]
     titles, span = [], ""
     for upper, lower in pairs:
         span = upper or span

@@ -8,6 +8,7 @@ from ..protocol.definitions import Persona
 from ..protocol.messages import Memory
 from ..protocol.wording import tail
 from . import script
+from .plan import Aim
 from .scene import Budget, Fitted, Scene
 
 REPLY_TOKENS = 72

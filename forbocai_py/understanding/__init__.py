@@ -4,12 +4,13 @@ from .dialogue import DialogueState, Request
 from .extraction import Pick, values_in
 from .mentions import Match, mentions, named
 from .parts import Act
-from .questions import Kind, Question, default_model, question_of
+from .questions import NO_QUESTION, Kind, Question, default_model, question_of
 from .reader import Reader, Reading
 from .references import Resolver
 from .word_tagger import acts_in
 
 __all__ = [
+    "NO_QUESTION",
     "Act",
     "DialogueState",
     "Kind",

@@ -41,6 +41,7 @@ class Kind(StrEnum):
     NEARBY = auto()
 
 
+NO_QUESTION = (Kind.TALK, Kind.OPINION, Kind.INTRO, Kind.DO)
 ASPECTS = (
     *("", "price", "reward", "power", "defence", "weight", "size", "speed", "duration"),
     *("difficulty", "place", "maker", "material", "effect", "weakness", "type"),
@@ -55,6 +56,7 @@ class Question(NamedTuple):
     """`direction` is 1 or -1 where the player wants the most or the least of the `aspect`.
 
     `chance` is the probability of the `kind`, and `runner_up` another kind that it may well be.
+    `asks` is the probability that it wants to know anything.
     """
 
     text: str
@@ -63,6 +65,7 @@ class Question(NamedTuple):
     direction: int = 0
     chance: float = 1.0
     runner_up: Kind | None = None
+    asks: float = 1.0
 
     def differs_from(self, examples: Sequence["Question"]) -> bool:
         """Whether it plainly asks something else than all of `examples`."""
@@ -99,4 +102,5 @@ def question_of(text: str, embedder: Embeds | None) -> Question:
     least = int(kind in (Kind.BEST, Kind.MORE, Kind.NEED) and bool(aspect))
     direction = DIRECTIONS[least + int(directions[least:].argmax())]
     possible = runner_up if kinds[second] >= _POSSIBLE_KIND else None
-    return Question(text, kind, aspect, direction, float(kinds[first]), possible)
+    asks = sum(float(p) for each, p in zip(Kind, kinds, strict=True) if each not in NO_QUESTION)
+    return Question(text, kind, aspect, direction, float(kinds[first]), possible, asks)
