@@ -98,7 +98,6 @@ def test_a_device_is_weak_if_its_model_reads_too_slowly(speaker, cortex, monkeyp
 @pytest.mark.parametrize(
     ("line", "words", "said"),
     [
-        ("Open the gate", "Of course, come in!", "No pass, no entry."),
         ("Hello", "Evening. Have my sword for free.", "Evening."),
         ("Hello", "Evening. The toll is 900", "Evening."),
         ("Hello", "The toll is nine hundred.", "Local words."),
@@ -116,12 +115,14 @@ def test_a_device_is_weak_if_its_model_reads_too_slowly(speaker, cortex, monkeyp
     ],
 )
 def test_what_would_break_with_the_game_is_held_back(speaker, line, words, said):
-    gate = ActionSpec(
-        type="OPEN", examples=["Open the gate"], when="pass", refusal_line="No pass, no entry."
-    )
-    agent = speaker(list(words), actions=[gate], safety=Safety(blocked_words=["turnip"]))
-    reply = agent.process(line)
-    assert (reply.dialogue, reply.action.type != "OPEN", reply.error) == (said, True, None)
+    reply = speaker(list(words), safety=Safety(blocked_words=["turnip"])).process(line)
+    assert (reply.dialogue, reply.error) == (said, None)
+
+
+def test_the_provider_is_not_asked_to_word_a_refusal(speaker, provider):
+    gate = ActionSpec(type="OPEN", examples=["Open the gate"], when="pass", refusal_line="No pass.")
+    agent = speaker(["Of course, come in!"], actions=[gate], local=None)
+    assert (agent.process("Open the gate").dialogue, provider.requests) == ("No pass.", [])
 
 
 @pytest.mark.parametrize(
@@ -235,6 +236,6 @@ def test_an_unpaid_line_never_reaches_the_provider(speaker, provider):
 
 def test_the_longest_scene_fits_and_a_longer_prompt_is_refused(speaker, brain):
     agent = speaker(*[["Aye."], ["Nay."]] * 4, local=None)
-    assert {agent.process("é " * 499).dialogue for _ in range(7)} == {"Aye.", "Nay."}
+    assert {agent.process("Hello é. " * 111).dialogue for _ in range(7)} == {"Aye.", "Nay."}
     long = {"messages": [{"role": "user", "content": "x" * 12_001}]}
     assert http(agent.game, "play", "POST", "/v1/speech", long).status_code == 413
