@@ -90,6 +90,7 @@ class Agent(SoulBearer):
         law_set: str = "",
         cloud_speech: bool = False,
         speaks_of: Iterable[str] = (),
+        adds_to_lines: bool = False,
     ) -> Self:
         """Make an agent, or bring back the one that `world` holds under `id`.
 
@@ -111,6 +112,7 @@ class Agent(SoulBearer):
             law_set=law_set,
             cloud_speech=cloud_speech,
             speaks_of=list(speaks_of),
+            adds_to_lines=adds_to_lines,
         )
         for fault in faults(spec):
             raise fault
@@ -142,6 +144,7 @@ class Agent(SoulBearer):
         law_set: str = "",
         cloud_speech: bool = False,
         speaks_of: Iterable[str] = (),
+        adds_to_lines: bool = False,
     ) -> Self:
         """Do as `create` does, with the persona of a character card in a JSON or PNG file.
 
@@ -173,6 +176,7 @@ class Agent(SoulBearer):
             law_set=law_set,
             cloud_speech=cloud_speech,
             speaks_of=speaks_of,
+            adds_to_lines=adds_to_lines,
         )
 
     @classmethod

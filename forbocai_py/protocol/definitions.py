@@ -83,7 +83,7 @@ class ActionSpec(_Definition):
     effects: Several[str] = []
     line: Text = ""
     refusal_line: Text = ""
-    exact: bool = True
+    exact: bool = False
     confirm: Literal["when_unsure", "always", "never"] = "when_unsure"
     confirm_line: Text = ""
     haggle: str = ""
@@ -101,7 +101,7 @@ class Law(_Definition):
     priority: Priority = "normal"
     duration: Annotated[float, Field(ge=0)] = 0
     line: Text = ""
-    exact: bool = True
+    exact: bool = False
 
     @classmethod
     def preset(cls) -> list[Self]:
@@ -237,6 +237,7 @@ class AgentSpec(_Definition):
     persistent: bool = True
     law_set: Annotated[str, Field(max_length=512)] = ""
     cloud_speech: bool = False
+    adds_to_lines: bool = False
     speaks_of: Several[Name] = []
 
 

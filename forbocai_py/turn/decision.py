@@ -28,7 +28,7 @@ _WORTH_REFUSING = 0.5
 class Decision:
     """What a turn will do. `verdict` is None if there was nothing to judge.
 
-    `line` is written for the outcome. A model adds a sentence to an `open_ended` one. A scripted
+    `line` is written for the outcome. A model may add to an `open_ended` one. A scripted
     model says its own in place of any but a `fixed` one.
     `note` is for the prompt, and `judged` is whether the game's own rules should see `action` too.
     `rest` are the line's further requests, and `asked` is the one that the agent now asks about.

@@ -40,7 +40,8 @@ def plan(
         return Plan(Aim.CHAT, plain=written, notes=notes)
     if written and (decision.fixed or not refused or written != stock):
         # After a refusal or a question, a model's sentence could only take it back.
-        adds = decision.open_ended and not (decision.fixed or refused or written.endswith("?"))
+        wanted = spec.adds_to_lines and decision.open_ended
+        adds = wanted and not (decision.fixed or refused or written.endswith("?"))
         return Plan(Aim.ADD if adds else Aim.WRITTEN, written, written, notes=notes)
     if cue.kind == "instruction":
         return _for_instruction(cue.text, exchange, notes)

@@ -20,7 +20,7 @@ def test_an_observation_gets_directives(brain):
     game = brain.add_game(credits=5)
     publish(game, [FLEE, Law(name="Calm", when="hp > 50"), Law(when="hp.size() > 1")])
     answer = http(game, "play", "POST", "/v1/directives", HURT).json()
-    constraints = {"law": "Hurt", "action": "FLEE", "line": "Only 9 left!", "exact": True}
+    constraints = {"law": "Hurt", "action": "FLEE", "line": "Only 9 left!"}
     assert answer["directives"] == [answer["directive"]]
     assert (answer["directive"]["constraints"], answer["directive"]["expiresAt"]) == (
         constraints,

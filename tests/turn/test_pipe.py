@@ -12,6 +12,7 @@ from forbocai_py.protocol import PROTOCOL
 
 GUARD = {
     "persona": {"description": "A stern guard."},
+    "addsToLines": True,
     "initialState": {"opened": 0},
     "actions": [
         {
@@ -19,7 +20,6 @@ GUARD = {
             "examples": ["Let me through"],
             "effects": ["opened += 1"],
             "line": "Go on.",
-            "exact": False,
         }
     ],
 }

@@ -212,8 +212,10 @@ def test_a_written_line_is_all_that_is_said_unless_the_designer_wants_more(merch
     agent = merchant(cortex)
     reply = agent.process("I'll take 3 ropes")
     assert (reply.dialogue, reply.thought.prompt) == ("You cannot pay.", "")
-    open_ended = agent._mind.spec.actions[0].model_copy(update={"exact": False})
-    reply = merchant(cortex, actions=[open_ended]).process("I'll take 2 ropes")
+    exact = agent._mind.spec.actions[0].model_copy(update={"exact": True})
+    agents = (agent, merchant(cortex, actions=[exact], adds_to_lines=True))
+    assert {each.process("I'll take 2 ropes").dialogue for each in agents} == {"That is 10 gold."}
+    reply = merchant(cortex, adds_to_lines=True).process("I'll take 2 ropes")
     assert reply.dialogue.startswith("That is 10 gold. ")
     assert reply.thought.prompt.endswith('Borin adds: "')
 

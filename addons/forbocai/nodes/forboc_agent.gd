@@ -76,6 +76,8 @@ const _THOUGHTS_KEPT := 100
 ## The keys of the context and state that it may tell a player of. With none, it tells of its
 ## surroundings and of the player's own values, such as [code]playerGold[/code].
 @export var speaks_of: PackedStringArray
+## Whether the model adds a sentence to its written lines, but for refusals and exact ones.
+@export var adds_to_lines := false
 ## What it remarks on events, unasked.
 @export var barks: Array[ForbocBark] = []
 ## Stands in for your game's context in the editor: in the tester, in Talk, and to catch misspelt
@@ -337,6 +339,7 @@ func _definition() -> Dictionary:
 		"persistent": persistent,
 		"lawSet": law_set,
 		"cloudSpeech": cloud_speech,
+		"addsToLines": adds_to_lines,
 		"speaksOf": Array(speaks_of),
 	}
 	var rules := _bridge()

@@ -36,8 +36,8 @@ enum Confirm {
 @export_multiline var line := ""
 ## What it says when [member when] does not hold.
 @export_multiline var refusal_line := ""
-## Whether [member line] is the whole reply. Turn it off to have the model add a sentence.
-@export var exact := true
+## Whether [member line] is said alone even by an agent with [member ForbocAgent.adds_to_lines].
+@export var exact := false
 ## When the agent asks first. Asking is a rejection with the reason "UNSURE", and a yes then acts.
 @export var confirm := Confirm.WHEN_UNSURE
 ## How the agent asks, as in [code]The {item} for {price} gold, then?[/code] If this is empty, the

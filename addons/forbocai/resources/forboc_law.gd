@@ -30,8 +30,8 @@ const _PRESET: PackedStringArray = ["self_preservation", "retaliation", "default
 @export_range(0.0, 600.0, 0.1, "or_greater", "suffix:s") var duration := 0.0
 ## What the agent says. With a line, the law speaks up on events even with no action.
 @export_multiline var line := ""
-## Whether the written line is the whole reply. Turn it off to have the model add a sentence.
-@export var exact := true
+## Whether [member line] is said alone even by an agent with [member ForbocAgent.adds_to_lines].
+@export var exact := false
 
 
 ## Returns new copies of the three laws: flee under 15 hp, fight back, and otherwise act freely.
