@@ -108,8 +108,8 @@ class Thought(Model):
     """The trace of one turn, written as each step ran. `timings` are in milliseconds.
 
     `facts` are the values that the rules read, as short JSON text. `aim` is what the line was to
-    do, and `deflected` is why the input was not listened to. `verdict` and `action` are the
-    turn's first, and `outcomes` has the verdict on each of its requests.
+    do, `found` the fact that was looked up for it, and `deflected` why the input was not listened
+    to. `verdict` and `action` are the turn's first, and `outcomes` has the verdict on each request.
     """
 
     turn_id: str
@@ -128,6 +128,7 @@ class Thought(Model):
     feelings: list[str] = []
     bark: str = ""
     aim: str = ""
+    found: str = ""
     monologue: str = ""
     state_changes: dict[str, Any] = {}
     prompt: str = ""

@@ -53,8 +53,9 @@ class Speaker:
         planned = scene.plan
         self._prompted = (*scene.memories, *voice.window())
         self.trace.recalled(list(scene.memories))
-        found = f": {planned.content}" * (planned.aim in (Aim.ANSWER, Aim.RECALL))
-        self.trace.add(f"Aimed to {planned.aim}{found}", aim=planned.aim.value)
+        found = planned.content if planned.aim in (Aim.ANSWER, Aim.RECALL) else ""
+        self.trace.add(found and f"Found: {found}", found=found)
+        self.trace.add(f"Aimed to: {planned.aim}", aim=planned.aim.value)
         if planned.aim not in (Aim.WRITTEN, Aim.REFUSE) and (remote := mind.remote_speech()):
             self._dictate(remote, scene)
             if self.said:

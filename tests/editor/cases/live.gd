@@ -28,11 +28,15 @@ func test_the_demo_s_turns_are_shown_and_stay_after_it_stops():
 	equal(rows(list), ["Hale | Please open the gate, my mother is ill! | Refused ALLOW_PASSAGE"])
 	await click(list, list.get_item_area_rect(list.get_root().get_child(0)).get_center())
 	var parts := ["CONDITION_NOT_MET", "playerHasPass = false", "Law  No pass", "Recalled\n0."]
-	for text in parts + ["Raw output", "<|im_start|>system\nYou are Hale", "speak"]:
+	for text in parts + ["Aim  written line", "speak"]:
 		await see(view, text)
 	await shot("turn")
 	await press(view, "Copy the selected")
 	equal(JSON.parse_string(DisplayServer.clipboard_get()).rejection.reason, "CONDITION_NOT_MET")
+	await write(await find(view, "Filter", "LineEdit"), "good day to you")
+	await click(list, list.get_item_area_rect(list.get_root().get_child(0)).get_center())
+	for text in ["Raw output", "<|im_start|>system\nYou are Hale"]:
+		await see(view, text)
 	await write(await find(view, "Filter", "LineEdit"), "")
 	await choose(shown(view, "OptionButton")[0], "Hale")
 	await press(view, "Save the matching")

@@ -8,8 +8,9 @@ func test_edits_apply_from_the_next_line():
 	await press(inspector(), "Talk to This NPC")
 	await say("[b]Hello[/b]")
 	await see(dock(), "You  [b]Hello[/b]")
+	await see(dock(), "<|im_start|>")
 	await say("Let me in")
-	for text in ["Nobody goes through without a pass.", "Refused ALLOW_PASSAGE", "<|im_start|>"]:
+	for text in ["Nobody goes through without a pass.", "Refused ALLOW_PASSAGE"]:
 		await see(dock(), text)
 	await click(shown(await property(inspector(), "sample_context"), "CheckBox")[0])
 	await fill(await unfold(inspector(), "ALLOW_PASSAGE"), {"line": "In you go."})
@@ -17,7 +18,7 @@ func test_edits_apply_from_the_next_line():
 	await say("Let me in")
 	await see(dock(), "Brenna  In you go.")
 	await say("What is the password?")
-	await see(dock(), "  The password is heron.")
+	await see(dock(), "Found  The password is heron.")
 	await say("Take this money")
 	await see(dock(), "mood = suspicious")
 	equal(agent.initial_state, {"confidence": 80})

@@ -76,6 +76,7 @@ func _write(whole: bool) -> void:
 	if whole:
 		_entry("Bark", thought.bark)
 		_entry("Aim", thought.aim)
+		_entry("Found", thought.found)
 		_entry("Inner monologue", thought.monologue)
 		_entry("State changes", _pairs(thought.stateChanges, " = "))
 		if thought.memories:
