@@ -12,13 +12,14 @@ from ..protocol.wording import LINE_END
 from .plan import Aim, Plan
 
 # A line with one of these aims can be wrong, so it is checked whole before it is shown.
-CHECKED = (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN, Aim.AGREE, Aim.REFUSE, Aim.SAY)
+CHECKED = (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN, Aim.AGREE, Aim.REFUSE, Aim.SAY, Aim.ASK)
 _JOINT = re.compile(
     r"(?:,? (?=and (?:i|you|it|we|they|that|the|he|she)\b)|, (?=(?:but|so|though)\b)|(?<=[.!?]) )",
     re.IGNORECASE,
 )
 _UNSETTLED = re.compile(r",?(?: and)?(?: [\w']*)?$")
-_LEAST_WORDS = 4
+# "Aye." is not yet a reply, where "That's good" before ", and I" is one.
+_LEAST_WORDS, _LEAST_CLAUSE = 4, 2
 _DENIAL = re.compile(
     r"\b(?:no|not|never|nothing|none|nay|cannot|dunno|nope)\b|n't\b", re.IGNORECASE
 )
@@ -48,7 +49,11 @@ def first_clause(output: str, plan: Plan) -> tuple[str, bool]:
         titled = start.endswith(".") and len(words.sentences(f"{start} x")) == len(
             words.sentences(start)
         )
-        if len(start.split()) >= _LEAST_WORDS and whole and not (asking or titled):
+        if (
+            len(start.split()) >= (_LEAST_CLAUSE if joint[0] == ", " else _LEAST_WORDS)
+            and whole
+            and not (asking or titled)
+        ):
             return start if start.endswith((".", "!", "?")) else f"{start}.", True
     if rest:
         return line.rstrip(), True
@@ -60,26 +65,29 @@ def checked(line: str, plan: Plan, heard: str) -> str:
     """Return the model's `line` if it keeps to `plan`, or else what is said in its place."""
     denies = bool(_DENIAL.search(line))
     ignorant = denies and bool(words.stems(line) & _KNOWING) and not numbers(line)
+    # Its yes or no to a question is little better than a guess.
+    judges = words.words(line)[:1] in (["yes"], ["no"], ["aye"], ["nay"])
     match plan.aim:
         case Aim.UNKNOWN:
             sound = ignorant and not re.search(r"'(?:re|s|ll)\W*$", line)
+        case Aim.ASK:
+            sound = line.endswith("?")
         case Aim.AGREE | Aim.REFUSE:
             sound = denies == (plan.aim == Aim.REFUSE) and _names_the_deed(line, plan, heard)
-        case Aim.RECALL if ignorant and not _DENIAL.search(plan.content):
-            sound = plan.plain != plan.content
-        case Aim.RECALL if words.words(line)[:1] in (["yes"], ["no"], ["aye"], ["nay"]):
-            # Its yes or no is little better than a guess.
-            return plan.content
         case Aim.RECALL:
-            return line if _is_grounded(line, plan) else plan.content
+            # Who says "I don't know where Tobin is" has found the memory of Tobin to the point.
+            news = (words.stems(plan.content) - words.stems(heard)) & words.stems(line)
+            if not ignorant or news:
+                return line if _is_grounded(line, plan) and not judges else plan.content
+            sound = plan.plain != plan.content
         case _:
-            sound = _covers(line, plan) and _is_grounded(line, plan)
+            sound = _covers(line, plan) and _is_grounded(line, plan) and not judges
     return line if sound and line.endswith((".", "!", "?")) else plan.plain
 
 
 def _names_the_deed(line: str, plan: Plan, heard: str) -> bool:
     """Whether the line has the action's values, and only words of the deed and the request."""
-    known = _forms(f"{plan.content} {plan.plain} {heard}") - {"player"} | _ASSENTING
+    known = _forms(f"{plan.content} {plan.plain} {heard}") - {"player", "player's"} | _ASSENTING
     said = [word for word in words.content(_without_address(line)) if not _DENIAL.search(word)]
     return plan.has_terms(line) and all(words.forms(w) & known or not _states(w) for w in said)
 

@@ -112,5 +112,5 @@ def _for_answer(answer: Answer, spec: AgentSpec, touched: bool) -> Plan:
         case Finding.VAGUE:
             return Plan(Aim.ASK, plain=phrase(refusals.VAGUE))
         case Finding.REQUEST:
-            return Plan(Aim.ASK if touched else Aim.CANNOT)
+            return Plan(Aim.ASK, plain=phrase(refusals.VAGUE)) if touched else Plan(Aim.CANNOT)
     return Plan(Aim.CHAT)

@@ -48,6 +48,7 @@ def test_a_line_ends_at_its_first_clause_that_does_the_job(output, plan, said, o
         ("The first floor floods.", FLOORS, FLOORS.content),
         ("Borin cheated.", Plan(Aim.ANSWER, "Borin says that you cheated.", "plain"), "plain"),
         ("I don't know who built it.", FLOORS, None),
+        ("No, it's 65 gold.", PRICE, "plain"),
         ("No, not at all.", Plan(Aim.UNKNOWN, plain="plain"), "plain"),
         ("Aye, I'll open the gate.", GATE, None),
         ("I won't open the gate.", GATE, "plain"),
