@@ -64,7 +64,9 @@ class Lookup:
             if found and found.score >= _APT:
                 return found._replace(finding=max(found.finding, Finding.LIKELY))
         if not asks:
-            wanted = any(each.kind == Kind.DO and each.chance > 0.7 for each in every[-1:])
+            # "I'll set out at once" is the player's own doing.
+            orders = (e for e in every[-1:] if words.words(e.text)[0] not in ("i", "i'll", "i'm"))
+            wanted = any(each.kind == Kind.DO and each.chance > _CERTAIN for each in orders)
             return Answer(Finding.REQUEST if wanted else Finding.TALK)
         *others, last = asks
         needs = [each for each in others if each.kind in _OF_OFFERS]
@@ -75,7 +77,12 @@ class Lookup:
         answer = self._answer(last)
         if others and "?" in others[-1].text and not needs:
             first = self._answer(others[-1])
-            if first.terms and answer.terms and first.fact not in answer.fact:
+            if (
+                first.terms
+                and answer.terms
+                and last.kind not in _OF_OFFERS
+                and first.fact not in answer.fact
+            ):
                 return first.plus(answer)
             if not answer.terms and (
                 first.terms or first.finding < min(answer.finding, Finding.RELATED)
@@ -135,6 +142,7 @@ class Lookup:
     def _worked_out(self, question: Question, meant: list[Record]) -> Answer | None:
         kind = question.kind
         brief = len(words.stems(question.text) - ASKING) < 2 or question.chance > _CERTAIN
+        brief &= {"its", "his", "her", "their"}.isdisjoint(words.words(question.text))
         if kind == Kind.NAME and brief and (name := self.spec.persona.display_name.strip()):
             return settled(f"My name is {name}.", name.split()[0])
         if kind == Kind.MYNAME:
@@ -179,7 +187,9 @@ class Lookup:
         if not (pointed or self._subjects.named(question.text)) and (
             having := things.having(question, self._records)
         ):
-            return having
+            # "Tell me about the engine" names a thing by one of its fields.
+            named = [each for each in self._records if [each.name] == list(having.terms)]
+            return things.described(named[0]) if named and question.kind != Kind.FACT else having
         if len(meant) > 3 or (len(meant) == 3 and question.kind != Kind.FACT):
             listing = question._replace(kind=Kind.LIST, aspect="", direction=0)
             listed = Offers(meant, self.now.heard, [], self.embedder).answer(listing)

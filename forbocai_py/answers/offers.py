@@ -197,7 +197,7 @@ def _detailed(lead: str, record: Record, field: Field | None) -> Answer:
 
 def _one(record: Record, aspect: str = "", about: str = "") -> Answer:
     """Name a thing, with its `aspect` or else with what it has in common with the line."""
-    told = [*record.notes, *(f for f in record.fields if f.aspect != "type" and f.size is None)]
+    told = record.telling
     said = {form for word in words.content(about) for form in words.forms(word)}
     apt = max(told, key=lambda each: coverage(list(said), each.value), default=None)
     verb = "have" if aspect == "price" else "suggest"

@@ -17,6 +17,7 @@ _VERBS = frozenset(
         """has holds grants deals restores requires needs comes keeps gives fires allows increases
         reduces heals cures stores crushes cuts pierces works lasts causes adds boosts protects lets
         makes takes turns glows burns drops sells likes fears treats does can will claims carries
+        halves doubles stuns paralyses prevents attracts catches recharges
         provides offers uses raises lowers ignores inflicts shoots grows contains features"""
     )
 )

@@ -20,7 +20,7 @@ from . import phrasing
 # What designers call the columns of each aspect, the likeliest first.
 TITLES = {
     "price": "price cost value worth fee fare",
-    "reward": "reward pay payment payout bounty prize gold",
+    "reward": "reward pay payment payout bounty prize gold silver",
     "power": "damage attack power strength dmg atk dps might",
     "defence": "defence defense armour armor protection def block",
     "weight": "weight mass wt",
@@ -28,17 +28,20 @@ TITLES = {
     "speed": "speed rate",
     "duration": "duration time takes lasts hours days length",
     "difficulty": "difficulty level rank danger risk tier grade requirement",
-    "place": "where location place region area lair habitat found home destination",
+    "place": "where location place site region area lair habitat found home destination",
     "maker": "maker made smith crafter giver client author origin posted",
     "material": "material metal ingredient",
-    "effect": "effect use purpose ability special objective goal task",
+    "effect": "effect does purpose ability special objective goal task job performance",
     "weakness": "weakness weak vulnerable",
-    "type": "type kind category class",
+    "type": "type kind category class slot",
 }
-_DESCRIBING = {*words.stems("description desc note detail summary info text lore comment"), "about"}
+_DESCRIBING = {
+    *words.stems("description desc note detail summary info text lore comment advice"),
+    "about",
+}
 # These are for the game's code.
 _UNSAID = frozenset({"id", "position", "icon", "path", "scene", "texture", "sprite", "hostile"})
-_SUMS = ("price", "cost", "reward", "fee", "bounty", "pay")
+_SUMS = ("price", "cost", "reward", "fee", "fare", "payout", "bounty", "pay")
 _UNIT = re.compile(r"\s*[(\[](.+?)[)\]]")
 _TASKS = words.stems("quest job mission task contract bounty errand ware good stock menu shop")
 _PEOPLE = words.stems(
@@ -46,6 +49,7 @@ _PEOPLE = words.stems(
     "outlaw resident citizen guest crew"
 )
 _PERSON = re.compile(r"^(?:He|She) |^An? (?:\S+ ){1,3}who ")
+_FAULT = re.compile(r"side effect|drawback|downside|weak")
 _HOURS = {"second": 1 / 3600, "min": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720}
 _GRADES = (
     *("trivial novice beginner", "easy low common safe light slow short small"),
@@ -68,6 +72,13 @@ class Field(NamedTuple):
     def aspect(self) -> str:
         """What the field measures, if its title is a usual one."""
         return _aspect_of(self.title)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the value says something, and is not just a number or a yes."""
+        return len(self.value.split()) > 2 or not (
+            self.value[:1].isdigit() or self.value in ("yes", "no")
+        )
 
     @property
     def size(self) -> float | None:
@@ -116,8 +127,23 @@ class Record:
     @property
     def text(self) -> str:
         """What it is like, for finding it by meaning."""
-        told = [f.value for f in (*self.fields, *self.notes) if not f.value[:1].isdigit()]
+        told = [f.value for f in (*self.fields, *self.notes) if f.is_text]
         return f"{self.name}: {' '.join(told)}"[:400]
+
+    @property
+    def telling(self) -> list[Field]:
+        """What best says what it is: its notes, what it does, and then its longer texts."""
+        texts = [
+            f
+            for f in self.fields
+            if f.is_text and f.aspect != "type" and not _FAULT.search(f.title)
+        ]
+        texts.sort(key=lambda each: (each.aspect != "effect", -len(each.value)))
+        effects = [each for each in texts if each.aspect == "effect"]
+        described = self.notes and len(self.notes[0].value.split()) > 7
+        return (
+            [*self.notes, *texts] if described else [*effects, *self.notes, *texts[len(effects) :]]
+        )
 
     @property
     def kinds(self) -> set[str]:
@@ -133,9 +159,8 @@ class Record:
     def of(self, aspect: str) -> Field | None:
         """Return the field for `aspect`."""
         titles = [words.stem(word) for word in TITLES.get(aspect, "").split()]
-        fitting = (
-            f for title in titles for f in self.fields if title in words.stems(f.title) | {f.title}
-        )
+        fields = [each for each in self.fields if each.aspect == aspect]
+        fitting = (f for title in titles for f in fields if title in _title_words(f.title))
         return next(fitting, None)
 
     def add(self, title: str, value: str, source: Callable[[], Memory] | None = None) -> None:
@@ -186,11 +211,15 @@ def records(
 
 @functools.lru_cache(maxsize=1024)
 def _aspect_of(title: str) -> str:
-    said = [words.stem(word) for word in words.words(title)]
+    said = [] if title == "side effect" else _title_words(title)
     fitting = (
         a for word in said[::-1] for a in TITLES if word in map(words.stem, TITLES[a].split())
     )
     return next(fitting, "")
+
+
+def _title_words(title: str) -> list[str]:
+    return list(map(words.stem, words.words(title)))
 
 
 def _key(name: str) -> str:

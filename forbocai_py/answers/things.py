@@ -40,10 +40,13 @@ def field_for(question: Question, record: Record, embedder: Embeds | None) -> Fi
     asked = {form for word in words.words(text) for form in words.forms(word)}
 
     def shared(each: Field) -> tuple[float, bool]:
-        title = words.content(each.title) or words.words(each.title)
+        title = words.content(each.title) or [each.title]
         had = sum(bool(words.forms(word) & asked) for word in title)
         return had + had / max(1, len(title)), each.aspect == question.aspect
 
+    # "Who is paying?" has the words of a reward.
+    if words.words(text)[:1] in (["who"], ["who's"]) and question.aspect:
+        question = question._replace(aspect="maker")
     worded, meant = max(record.fields, key=shared, default=None), record.of(question.aspect)
     # "What kind of damage" has the words of two titles, and "how much does it take" a wrong one.
     if worded and shared(worded)[0] and (not meant or worded.aspect in ("", question.aspect)):
@@ -112,7 +115,8 @@ def statements(record: Record, lead: float) -> Iterator[Statement]:
 def stated(record: Record, field: Field, subject: str = "", *, introduced: bool = True) -> Answer:
     """Return one field or note as a sentence, about the record or else about `subject`."""
     subject, sources = subject or record.subject, [field.source()] if field.source else []
-    if not field.title or phrasing.is_sentence(field.value):
+    does = field.aspect == "effect" and len(field.value.split()) > 2
+    if not field.title or does or phrasing.is_sentence(field.value):
         fact = phrasing.description(subject, field.value, record.name, introduced=introduced)
         return Answer(Finding.SETTLES, fact, (), sources)
     fact = phrasing.field(subject, field.title, field.aspect, field.value)
@@ -126,10 +130,7 @@ def _terms(value: str) -> list[str]:
 
 def described(record: Record, subject: str = "") -> Answer | None:
     """Return what the thing is like: its first notes, or else its most telling fields."""
-    prose = [each for each in record.fields if each.aspect == "effect" or len(each.value) > 40]
-    told = record.notes or prose
-    if not told:
-        told = sorted(record.fields, key=lambda each: each.aspect in ("type", "price"))[:2]
+    told = record.telling or sorted(record.fields, key=lambda each: each.aspect == "type")
     if not told:
         return None
     lengths = itertools.accumulate(len(each.value.split()) for each in told[:2])

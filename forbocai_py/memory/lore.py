@@ -86,8 +86,8 @@ def topical(shelf: Sequence[Lore]) -> Iterator[tuple[Passage, Callable[[], Memor
 def _memory(shelf: Sequence[Lore], number: int, index: int, score: float) -> Memory:
     lore = shelf[number]
     passage = book(lore).passages[index]
-    details = {"secrets": lore.when.strip() and [lore.when], "row": passage.table is not None}
-    details["heading"] = passage.heading
+    details: dict[str, object] = {"row": passage.table is not None, "heading": passage.heading}
+    details["secrets"] = lore.when.strip() and [lore.when]
     return Memory(
         id=-1 - number - index * len(shelf),
         text=passage.text,

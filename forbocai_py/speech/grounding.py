@@ -69,7 +69,8 @@ def checked(line: str, plan: Plan, heard: str) -> str:
     judges = words.words(line)[:1] in (["yes"], ["no"], ["aye"], ["nay"])
     match plan.aim:
         case Aim.UNKNOWN:
-            sound = ignorant and not re.search(r"'(?:re|s|ll)\W*$", line)
+            once = len(_DENIAL.findall(line)) == 1
+            sound = ignorant and once and not re.search(r"'(?:re|s|ll)\W*$", line)
         case Aim.ASK:
             sound = line.endswith("?")
         case Aim.AGREE | Aim.REFUSE:
@@ -89,6 +90,8 @@ def _names_the_deed(line: str, plan: Plan, heard: str) -> bool:
     """Whether the line has the action's values, and only words of the deed and the request."""
     known = _forms(f"{plan.content} {plan.plain} {heard}") - {"player", "player's"} | _ASSENTING
     said = [word for word in words.content(_without_address(line)) if not _DENIAL.search(word)]
+    if {"him", "her"} & set(words.words(line)) - _forms(plan.content):
+        return False
     return plan.has_terms(line) and all(words.forms(w) & known or not _states(w) for w in said)
 
 
@@ -113,7 +116,7 @@ def _is_grounded(line: str, plan: Plan) -> bool:
     ]
     known = [place for place in places if place is not None]
     people = {word.partition("'")[0] for word in words.words(body)} & {"you", "me", "him", "her"}
-    if not known or len(known) < len(places) or (not plan.terms and people - _forms(plan.content)):
+    if not known or len(known) < len(places) or people - _forms(plan.content):
         return False
     simple = bool(plan.terms) and len(numbers(plan.content)) < 2
     if simple:

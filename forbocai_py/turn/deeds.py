@@ -60,6 +60,9 @@ def _is_order(text: str, *, described: bool) -> bool:
     said = words.words(text.replace("{", "the "))
     if not 1 < len(said) <= _MOST_WORDS or len(words.clauses(text)) > 1:
         return False
+    # In "Buy the rope", it is the player who buys.
+    if said[0] in ("buy", "purchase") and said[1] not in ("my", "this", "these"):
+        return False
     noun = said[0] in _NOT_VERBS or _NOT_VERB.search(said[0]) or parameters.numbers(said[0])
     return not noun and bool(described or _OBJECT.fullmatch(said[1]) or parameters.numbers(said[1]))
 

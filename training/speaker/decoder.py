@@ -63,7 +63,9 @@ class Decoder(nn.Module):
             for name in _MATRICES[:3]
         )
         query, key = (
-            torch.view_as_real(torch.view_as_complex(each.unflatten(2, (-1, 2))) * turns).flatten(2)
+            torch.view_as_real(
+                torch.view_as_complex(torch.unflatten(each, 2, (-1, 2))) * turns
+            ).flatten(2)
             for each in (query, key)
         )
         mixed = functional.scaled_dot_product_attention(

@@ -32,7 +32,7 @@ func install():
 	await shot("runtime_refused")
 	await _try('"%s"' % given.archive, "", "Installed. Models are")
 	await press(inspector(), "Talk to This NPC")
-	await say("Let me through")
+	await say("Good evening")
 	await see(dock(), "Raw output")
 
 
