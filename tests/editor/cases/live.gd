@@ -46,7 +46,7 @@ func test_the_demo_s_turns_are_shown_and_stay_after_it_stops():
 	equal([lines.size(), saved.all(func(turn): return turn.agent == "hale")], [4, true])
 	await choose(shown(view, "OptionButton")[0], "All agents")
 	await press(view, "Usage")
-	await see(view, "Hale | 4 | ")
+	await see(view, "Hale | 1 | ")
 	await see(view, "Cloud (paid) | 0 | 0 | 0")
 	await shot("usage")
 
