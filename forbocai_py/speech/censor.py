@@ -48,7 +48,7 @@ _RUN = 4
 class Censor:
     """`heard` and `known` have the names that may be said, `stated` the numbers and exempt phrases.
 
-    `earlier` lines are not repeated.
+    `earlier` lines are not repeated, and the line does not begin with the words of `stale_start`.
     """
 
     def __init__(
@@ -59,6 +59,7 @@ class Censor:
         known: str,
         stated: str,
         earlier: Sequence[str],
+        stale_start: Sequence[str] = (),
     ) -> None:
         self._guard = guard
         self._own_name = re.compile(rf"{_INTRODUCED}\b{re.escape(name)}\b" if name else "(?!)")
@@ -76,6 +77,7 @@ class Censor:
         self._stated = stated.casefold()
         self._numbers = set(numbers(stated))
         self._runs = {run for line in earlier for run in _runs(line)} - set(_runs(stated))
+        self._stale_start = list(stale_start)
         self._earlier = [
             words.words(line) for line in earlier if line.casefold() not in self._stated
         ]
@@ -96,7 +98,10 @@ class Censor:
         hole = _HOLE.search(line) or (line.endswith(" ") and not self._numbers)
         if hole or (ending and not _is_closed(line)) or self.in_any_language(line, ending):
             return True
-        again = _is_closed(line) and words.words(line) in self._earlier
+        # A line may be cut short later, so it is held to a new start and not just to a new end.
+        said = words.words(line)
+        again = bool(self._stale_start) and said[: len(self._stale_start)] == self._stale_start
+        again |= _is_closed(line) and said in self._earlier
         return again or self._has(line, _UNMASKED, self._own_name)
 
     def forbids(self, sentence: str, *, english: bool) -> bool:

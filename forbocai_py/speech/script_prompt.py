@@ -44,9 +44,10 @@ class ScriptPrompter:
         self, history: Sequence[Exchange], scene: Scene, cached: list[int], budget: Budget
     ) -> Fitted:
         now, plan = scene.exchange, scene.plan
-        # An instruction is the content already, and the model would read out a second copy.
-        orders = () if plan.aim == Aim.SAY else plan.notes
-        note = " ".join(filter(None, [*orders, scene.thought or scene.reminder]))
+        note = " ".join(filter(None, [*plan.notes, scene.thought or scene.reminder]))
+        if plan.aim == Aim.SAY:
+            # Given a note or its last line, the model would go on with that in place of the task.
+            note, history = "", ()
         short = tail(now.heard, _SHORT_CHARS)
         ladder = [(history, now.heard, note), (history, short, note), ((), short, note)]
         fitting: list[Fitted] = []

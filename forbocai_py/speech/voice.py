@@ -23,6 +23,7 @@ from ..protocol.errors import ForbocError
 from ..protocol.messages import PRIORITY_RANK, Memory, Priority
 from ..protocol.wording import LINE_END
 from ..protocol.words import SENTENCE_END
+from ..protocol.words import words as words_of
 from . import grounding, script_prompt
 from .censor import Censor
 from .plan import Aim
@@ -226,9 +227,12 @@ class Voice:
         content = "" if plan.aim == Aim.ADD else plan.content
         own = persona.description * (plan.aim == Aim.CHAT)
         stated = " ".join([content, now.scene, own, *plan.notes])
-        return Censor(
-            self.guard, persona.display_name, heard, f"{known} {scene.opening}", stated, earlier
-        )
+        stale = words_of(history[-1].said)[:3] if history and plan.aim == Aim.CHAT else []
+        if plan.aim == Aim.SAY and not plan.plain:
+            # Or it would read the instruction aloud.
+            stale = words_of(plan.content)[:1]
+        known += f" {scene.opening}"
+        return Censor(self.guard, persona.display_name, heard, known, stated, earlier, stale)
 
     def _sampling(self, scene: Scene, history: list[Exchange], tuned: bool) -> Sampling:
         censor, plan = self.censor(scene, history), scene.plan

@@ -6,7 +6,6 @@ from ..answers.knowledge import secrets_of
 from ..answers.persons import reported
 from ..memory.events import is_private
 from ..memory.exchanges import MEMORY_TYPE
-from ..protocol import limits
 from ..protocol.base import Model
 from ..protocol.messages import Memory, Observation
 from ..protocol.wording import inline, one_line, quoted, sentence
@@ -60,9 +59,8 @@ def rumour(teller: Mind, listener: Mind) -> Rumour | None:
             event=Observation(data=data),
             importance=round(memory.importance * _KEPT, 4),
             telling=f"tell {other[:40]} the news: {quoted(memory.text[:_NEWS_CHARS])}",
-            reacting=f"tell {name[:40]} what you think of this news: {one_line(news)}".replace(
-                '"', "'"
-            )[: limits.LINE_CHARS],
+            # Given the news itself, a small model retells it with the people swapped.
+            reacting=f"express thanks to {name[:40]} for the news",
         )
     return None
 

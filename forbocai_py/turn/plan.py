@@ -63,7 +63,7 @@ def _for_instruction(text: str, exchange: Exchange, notes: list[str]) -> Plan:
     quote = _QUOTED.search(text)
     news = sentence(in_world(quote[1], exchange.speaker)) if quote else ""
     task = _QUOTED.sub("", text, 1).strip(" :") or "speak"
-    content = f"Tell: {news}" if news else " ".join(map(sentence, [*notes, task]))
+    content = f"Tell: {news}" if news else sentence(task)
     return Plan(Aim.SAY, content, news, notes=[*notes, f"Now you {task[0].lower()}{task[1:]}"])
 
 

@@ -41,6 +41,11 @@ def test_small_talk_streams_and_ends_whole(smith):
     assert reply.dialogue[-1] in ".!?" and reply.dialogue[:-1] in reply.thought.raw_output
 
 
+def test_small_talk_does_not_start_as_the_last_line_did(smith):
+    first, second = (smith.process("Nice forge.").dialogue.split()[:3] for _ in range(2))
+    assert first != second
+
+
 def test_what_was_said_to_one_player_is_not_in_anothers_prompt(smith):
     said = smith.process("Good morning!", {"speaker": "a"}).dialogue
     assert said not in smith.process("Nice forge.", {"speaker": "b"}).thought.prompt
