@@ -19,7 +19,7 @@ ASKING = words.stems(
 )
 # A score is a cosine, plus this for having all the question's words.
 _WORDS = 0.25
-# These scores were fitted on benchmarks/cases/tuning and benchmarks/cases/speech/tuning.
+# These scores were chosen on the tuning sets in benchmarks/cases/speech and benchmarks/cases/talk.
 _RELATED, _LIKELY, _ON_TOPIC = 0.31, 0.62, 0.25
 _ONE_WORD = 0.45
 _SOUGHT = re.compile(r"(?:(?<='s )|(?<=is the )|(?<='s the ))\w+")

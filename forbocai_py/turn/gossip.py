@@ -60,7 +60,7 @@ def rumour(teller: Mind, listener: Mind) -> Rumour | None:
             importance=round(memory.importance * _KEPT, 4),
             telling=f"tell {other[:40]} the news: {quoted(memory.text[:_NEWS_CHARS])}",
             # Given the news itself, a small model retells it with the people swapped.
-            reacting=f"express thanks to {name[:40]} for the news",
+            reacting="express surprise at the news",
         )
     return None
 
