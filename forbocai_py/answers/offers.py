@@ -95,7 +95,7 @@ class Offers:
             return [each for each in of_kind if each.offered] or of_kind, False
         groups: dict[str, list[Record]] = {}
         for record in offered:
-            groups.setdefault(record.groups[0], []).append(record)
+            groups.setdefault("".join(record.groups[:1]), []).append(record)
 
         def fit(members: list[Record]) -> float:
             names = " ".join(members[0].groups)

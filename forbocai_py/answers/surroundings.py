@@ -76,7 +76,7 @@ def _named(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
 
 def _is_players(name: str, value: object) -> bool:
     said = name.split()
-    if words.stems(name) & _WITHHELD:
+    if not said or words.stems(name) & _WITHHELD:
         return False
     return (
         is_number(value)

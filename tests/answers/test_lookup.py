@@ -128,3 +128,12 @@ def test_what_each_player_has_told_and_bought_is_kept_apart(smith):
         first, third = ([agent.process(q, {"speaker": s}).dialogue for q in asked] for s in "13")
     assert first == ["Your name is Ann.", "Your dog is called Anno.", "That was the Hunting Bow."]
     assert not any(word in " ".join(third) for word in ("Ann", "Bob", "Bow", "Hammer"))
+
+
+def test_a_table_with_no_name_and_a_key_with_none_are_answered_from(smith):
+    agent = smith(actions=[], lore=[Lore(format="csv", text="Name,Price\nRope,5\nLamp,9\n")])
+    agent.context_provider = lambda: {"": "nothing", "playerGold": 3}
+    said = [
+        agent.process(line).dialogue for line in ("What do you sell?", "How much gold do I have?")
+    ]
+    assert said == ["I have the Rope and the Lamp.", "You have 3 gold."]
