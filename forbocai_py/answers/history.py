@@ -65,7 +65,7 @@ def deed_asked_about(
     If it is `surely` about a deed, the latest will do.
     """
     (now, day), text = clock, question.text
-    asked = {form for word in words.content(text) for form in words.forms(word)}
+    asked = words.all_forms(words.content(text))
     specs = {words.spoken_name(each.type): each for each in actions}
     labels = {words.spoken_name(each.choice.id): each for each in records}
     deeds = [deed for memory in past for deed in _deeds(memory)]

@@ -11,7 +11,7 @@ from ..protocol import tongues, words
 from ..protocol.definitions import ActionSpec, AgentSpec
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
-from ..understanding import NO_QUESTION, Kind, Question, default_model, question_of
+from ..understanding import LASTS_DAYS, NO_QUESTION, Kind, Question, default_model, question_of
 from . import history, surroundings, things
 from .answer import Answer, Finding, settled
 from .knowledge import Knowledge, is_row
@@ -21,7 +21,7 @@ from .recollection import question_in, statements
 from .records import Record, records
 from .subjects import Subjects
 
-_MOST_SENTENCES, _FOCUS_EXCHANGES, _LASTS_DAYS = 4, 8, 0.5
+_MOST_SENTENCES, _FOCUS_EXCHANGES = 4, 8
 _AND_ASKS = re.compile(r",? and (?=(?:what|how|where|who|when|is|does)\b[^.!]*\?)")
 _OF_OFFERS = (Kind.NEED, Kind.HAVE, Kind.LIST, Kind.MORE, Kind.BEST)
 _OF_THINGS = (Kind.FACT, Kind.ABOUT, Kind.SAME, Kind.STOCK, Kind.COMPARE)
@@ -243,7 +243,7 @@ class Lookup:
     @cached_property
     def _subjects(self) -> Subjects:
         now, day = self.clock
-        lately = [m for m in self._past[:_FOCUS_EXCHANGES] if now - m.timestamp < _LASTS_DAYS * day]
+        lately = [m for m in self._past[:_FOCUS_EXCHANGES] if now - m.timestamp < LASTS_DAYS * day]
         past = list(map(Exchange.of, lately[::-1]))
         return Subjects(self._records, past, self.now.heard, self.facts)
 

@@ -86,7 +86,9 @@ class Offers:
         """Return the things of the kind that is named, or else of the list that is meant."""
         offered = [each for each in self.records if each.offered]
         said = words.stems(question.text)
-        of_kind = [r for r in offered if any(_is_a(k, w) for k in r.kinds for w in said)]
+        of_kind = [
+            r for r in offered if any(k == w or words.ends_in(k, w) for k in r.kinds for w in said)
+        ]
         if of_kind and (question.kind != Kind.MORE or not set(of_kind) <= set(self.recent)):
             return of_kind, True
         # A table that is not on offer is still asked about by its name: "the fastest ship".
@@ -160,11 +162,6 @@ class Offers:
         return float(embedder.embed(text) @ embedder.embed(self.line)) if embedder else 0
 
 
-def _is_a(kind: str, word: str) -> bool:
-    """A longbow is a bow."""
-    return kind == word or (kind.endswith(word) and min(len(word), len(kind) - len(word)) > 2)
-
-
 def _size(record: Record, aspect: str) -> float | None:
     field = record.of(aspect)
     return field.size if field else None
@@ -198,7 +195,7 @@ def _detailed(lead: str, record: Record, field: Field | None) -> Answer:
 def _one(record: Record, aspect: str = "", about: str = "") -> Answer:
     """Name a thing, with its `aspect` or else with what it has in common with the line."""
     told = record.telling
-    said = {form for word in words.content(about) for form in words.forms(word)}
+    said = words.all_forms(words.content(about))
     apt = max(told, key=lambda each: coverage(list(said), each.value), default=None)
     verb = "have" if aspect == "price" else "suggest"
     return _detailed(f"I {verb} {record.subject}", record, record.of(aspect) or apt)

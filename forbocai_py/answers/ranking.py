@@ -37,7 +37,7 @@ class Statement(NamedTuple):
 
 def coverage(keys: Sequence[str], text: str) -> float:
     """Return the share of `keys` that `text` has in some form."""
-    forms = {form for word in words.words(text) for form in words.forms(word)}
+    forms = words.all_forms(words.words(text))
     return sum(bool(words.forms(key) & forms) for key in keys) / max(1, len(keys))
 
 

@@ -134,9 +134,7 @@ def _bare(name: str) -> list[str]:
 
 
 def _asked_for(text: str, names: Sequence[str], embedder: Embeds | None) -> str:
-    asked = {form for word in words.content(text) for form in words.forms(_SHORT.get(word, word))}
-
-    asked -= ASKING
+    asked = words.all_forms(_SHORT.get(word, word) for word in words.content(text)) - ASKING
 
     def fit(name: str) -> float:
         telling = words.content(" ".join(_bare(name)))

@@ -37,7 +37,7 @@ def unnamed(text: str, record: Record) -> str:
 def field_for(question: Question, record: Record, embedder: Embeds | None) -> Field | None:
     """Return the field that is asked for: by its title's words, its aspect, or its meaning."""
     text = unnamed(question.text, record)
-    asked = {form for word in words.words(text) for form in words.forms(word)}
+    asked = words.all_forms(words.words(text))
 
     def shared(each: Field) -> tuple[float, bool]:
         title = words.content(each.title) or [each.title]

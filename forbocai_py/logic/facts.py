@@ -57,6 +57,14 @@ def member(value: Any, key: Any) -> Any:
     return None
 
 
+def point(position: object) -> tuple[float, float, float] | None:
+    """Return a position that is given as a list or as x, y and z. With no z, that is 0."""
+    x, y, z = (
+        member(position, i if isinstance(position, list) else a) for i, a in enumerate("xyz")
+    )
+    return (x, y, z if is_number(z) else 0.0) if is_number(x) and is_number(y) else None
+
+
 def follow(value: Any, path: Iterable[str]) -> Any:
     """Return what lies at the end of `path`."""
     for key in path:

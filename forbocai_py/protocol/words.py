@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _CLAUSE_END = re.compile(
@@ -74,6 +75,16 @@ def roots(word: str) -> set[str]:
 def forms(word: str) -> set[str]:
     """Return the verbs and the noun that `word` could be a form of."""
     return roots(word) | {stem(word)}
+
+
+def all_forms(said: Iterable[str]) -> set[str]:
+    """Return the `forms` of every word that is `said`."""
+    return {form for word in said for form in forms(word)}
+
+
+def ends_in(word: str, kind: str) -> bool:
+    """Whether `word` is a compound of `kind`, as "longbow" is of "bow"."""
+    return word.endswith(kind) and min(len(kind), len(word) - len(kind)) > 2
 
 
 def is_past(word: str) -> bool:

@@ -144,4 +144,4 @@ def _states(word: str) -> bool:
 
 
 def _forms(text: str) -> set[str]:
-    return {form for word in words.words(text) for form in words.forms(word)}
+    return words.all_forms(words.words(text))

@@ -7,10 +7,8 @@ from ..logic.parameters import all_choices
 from ..memory.record import Record
 from ..protocol.definitions import AgentSpec, Choice
 from ..protocol.errors import ForbocError
-from ..understanding import DialogueState
+from ..understanding import LASTS_DAYS, DialogueState
 
-# After this share of a game day, a conversation is over: a "yes" then accepts no old offer.
-_LASTS_DAYS = 0.5
 _SPEAKER_CHARS = 200
 
 
@@ -52,7 +50,7 @@ class Conversation:
     def state(self) -> DialogueState:
         """The state as it is stored."""
         state = DialogueState._of(json.loads(self._record.dialogue(self.speaker)))
-        return state if abs(self._now - state.time) < _LASTS_DAYS * self._day else DialogueState()
+        return state if abs(self._now - state.time) < LASTS_DAYS * self._day else DialogueState()
 
     @state.setter
     def state(self, state: DialogueState) -> None:

@@ -12,7 +12,7 @@ from ..cortex.runtime import Runtime
 from ..logic import effects, feelings
 from ..logic.bridge import Bridge
 from ..logic.expressions import check_line, expression
-from ..logic.facts import Facts, is_number, member
+from ..logic.facts import Facts, point
 from ..memory import lore
 from ..memory.database import Database
 from ..memory.ranking import Moment, Position
@@ -139,11 +139,7 @@ class Mind:
 
     def locate(self, position: object) -> None:
         """Note where the agent is, given as a list or as x, y and z, for decay by distance."""
-        axes = [
-            member(position, i if isinstance(position, list) else a) for i, a in enumerate("xyz")
-        ]
-        if is_number(axes[0]) and is_number(axes[1]):
-            self._position = (axes[0], axes[1], axes[2] if is_number(axes[2]) else 0.0)
+        self._position = point(position) or self._position
 
     def facts(self, context: Mapping[str, Any], cue: Cue) -> Facts:
         """Return what conditions can read now."""

@@ -1,6 +1,6 @@
 """Understand a player's line: what each part of it does, and which actions it asks for."""
 
-from .dialogue import DialogueState, Request
+from .dialogue import LASTS_DAYS, DialogueState, Request
 from .extraction import Pick, values_in
 from .mentions import Match, mentions, named
 from .parts import Act
@@ -10,6 +10,7 @@ from .references import Resolver
 from .word_tagger import acts_in
 
 __all__ = [
+    "LASTS_DAYS",
     "NO_QUESTION",
     "Act",
     "DialogueState",

@@ -10,6 +10,8 @@ from ..protocol.definitions import Choice
 from ..protocol.messages import AgentAction
 from .mentions import Match, Mention, mentions, named
 
+# After this share of a game day, a conversation is over: a "yes" then accepts no old offer.
+LASTS_DAYS = 0.5
 _MOST_GROUPS, _MOST_IN_GROUP, _MOST_DONE = 6, 12, 8
 _SAID_CHARS, _TOLD_WORDS, _RARE_LETTERS = 600, 48, 6
 _ASIDE = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..logic.facts import Facts, is_number, member
+from ..logic.facts import Facts, is_number, point
 from ..logic.parameters import numbers
 from ..protocol import tongues, words
 from ..protocol.definitions import Choice
@@ -206,7 +206,7 @@ class Resolver:
     def _distance(self, choice: Choice) -> float | None:
         if is_number(given := _field(choice, "distance")):
             return float(given)
-        here, there = _point(self.facts.get("position")), _point(_field(choice, "position"))
+        here, there = point(self.facts.get("position")), point(_field(choice, "position"))
         return math.dist(here, there) if here and there else None
 
 
@@ -222,14 +222,7 @@ def _described_by(choice: Choice) -> set[str]:
 
 def _is_compound(choice: Choice, said: set[str]) -> bool:
     head = "".join(map(words.stem, words.words(choice.label)[-1:]))
-    return any(head.endswith(word) and min(len(word), len(head) - len(word)) > 2 for word in said)
-
-
-def _point(position: object) -> list[float] | None:
-    axes = [member(position, i if isinstance(position, list) else a) for i, a in enumerate("xyz")]
-    if not (is_number(axes[0]) and is_number(axes[1])):
-        return None
-    return [axis if is_number(axis) else 0.0 for axis in axes]
+    return any(words.ends_in(head, word) for word in said)
 
 
 def _extreme(
