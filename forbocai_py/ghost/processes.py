@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from ..cortex import catalogue
 from ..tooling.godot import failed
 
 _MARK = "FORBOCAI_GHOST_RUN"
+_PAUSES = (0, 0.05, 0.2)
 
 
 def apart(home: Path) -> dict[str, str]:
@@ -31,7 +33,7 @@ def running(
     command: Sequence[str | Path], env: Mapping[str, str], log: IO[bytes]
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Yield a process that is killed afterwards, with its descendants."""
-    mark, began = uuid.uuid4().hex, psutil.Process().create_time()
+    mark = uuid.uuid4().hex
     try:
         process = subprocess.Popen(
             command,
@@ -48,10 +50,19 @@ def running(
     finally:
         process.kill()
         process.wait()
-        # Godot's children have sessions of their own, and lose their parent if it crashes.
-        for other in psutil.process_iter():
+        _kill_marked(mark)
+
+
+def _kill_marked(mark: str) -> None:
+    """Godot's children have sessions of their own, and lose their parent if it crashes.
+
+    One that is just starting its program shows no environment, so there is more than one look.
+    """
+    for pause in _PAUSES:
+        time.sleep(pause)
+        for pid in psutil.pids():
             with suppress(psutil.Error, OSError):
-                if other.create_time() >= began and other.environ().get(_MARK) == mark:
+                if (other := psutil.Process(pid)).environ().get(_MARK) == mark:
                     other.kill()
 
 

@@ -39,7 +39,9 @@ def test_each_bad_scene_fails_alone_and_leaves_no_process(levels):
     assert "player.gd:" in batch.runs[2].error_message
     assert all("Trouble ahead" in run.log for run in batch.runs[2:4])
     orphan = int(re.search(r"Child (\d+)", batch.runs[3].log)[1])
-    assert not psutil.pid_exists(orphan) or psutil.Process(orphan).status() == "zombie"
+    # Its id may have been given to another process since.
+    running = [(p.pid, p.info["cmdline"]) for p in psutil.process_iter(["cmdline"])]
+    assert (orphan, ["sleep", "600"]) not in running
     assert players(levels) == []
 
 
