@@ -57,13 +57,8 @@ def deed_asked_about(
     actions: Sequence[ActionSpec],
     records: Sequence[Record],
     clock: tuple[float, float],
-    *,
-    surely: bool,
-) -> Answer | None:
-    """Return what was bought, given or taken on, if a stored deed fits the question.
-
-    If it is `surely` about a deed, the latest will do.
-    """
+) -> Answer:
+    """Return what was bought, given or taken on: the deed that fits best, or else the latest."""
     (now, day), text = clock, question.text
     asked = words.all_forms(words.content(text))
     specs = {words.spoken_name(each.type): each for each in actions}
@@ -85,8 +80,8 @@ def deed_asked_about(
     best = max(map(fit, deeds), default=0)
     fitting = [each for each in deeds if fit(each) == best]
     fitting = fitting[-1:] if "first" in asked else fitting
-    if not fitting or not (best or surely):
-        return None
+    if not fitting:
+        return Answer()
     if not fitting[0].things:
         wish = specs.get(fitting[0].name, ActionSpec(type="NONE")).description or fitting[0].name
         return settled(f"You asked to {wish[0].lower()}{wish[1:].rstrip('.')}.")

@@ -1,7 +1,8 @@
 """What an agent brings to a line: its memories and lore, less the secrets that are locked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from ..cortex.runtime import Runtime
@@ -11,16 +12,20 @@ from ..memory import lore
 from ..memory.exchanges import MEMORY_TYPE, Exchange
 from ..memory.store import MemoryStore
 from ..protocol import words
-from ..protocol.definitions import AgentSpec, Lore
+from ..protocol.definitions import ActionSpec, AgentSpec, Lore
 from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory
+from ..understanding import default_model
+from .options import text_of
+from .recollection import statements
+from .records import Record, listed, records
 
 RECALLED = 3
 SECRETS = "secrets"
 _SEARCHED, _LORE_SEARCHED, _PAST_EXCHANGES = 8, 6, 200
+_AROUND_LINE, _AROUND_SAID = 21, 6
 _TELLING = 0.22
-# The rest of a longer text is embedded as its words are asked about.
-_EMBEDDED_AHEAD = 300
+_EMBEDDED_AHEAD = 180
 
 
 class Recalled(NamedTuple):
@@ -38,6 +43,8 @@ class Knowledge:
         self.facts: Facts | None = None
         self.most = min(RECALLED, spec.memory.max_context_window)
         self._runtime, self._memory = runtime, memory
+        self._spec = spec
+        self._records: tuple[object, list[Record]] = None, []
         self._shelf = []
         for each in spec.lore:
             # The fault is reported with the agent's other mistakes.
@@ -46,10 +53,20 @@ class Knowledge:
                 self._shelf.append(each)
 
     def prepare(self) -> None:
-        """Embed the lore, or the start of it."""
+        """Embed the lore, and the first of the texts that the Selector will want from it."""
         if embedder := self._runtime.embedder:
             for book in map(lore.book, self._shelf):
-                book.embed(embedder, range(min(len(book.texts), _EMBEDDED_AHEAD)))
+                book.embed_all(embedder)
+        if plain := default_model(embedder):
+            for text in islice(self._texts(), _EMBEDDED_AHEAD):
+                plain.embed(text)
+
+    def _texts(self) -> Iterator[str]:
+        prose = lore.search(self._shelf, "", None, _EMBEDDED_AHEAD // 3, rows=False)
+        yield from (each.key for each in statements("", prose, Exchange(), self._spec))
+        for record in records([], [], self._shelf, str):
+            yield record.name
+            yield from filter(None, map(text_of, [*record.fields, *record.notes]))
 
     def is_open(self, memory: Memory) -> bool:
         """Whether `memory` rests on no secret that is locked."""
@@ -71,6 +88,27 @@ class Knowledge:
         matches = self._memory.recall(text, _SEARCHED + more)
         matches += lore.search(self.open_lore(), text, self._runtime.embedder, _LORE_SEARCHED)
         return sorted(filter(self.is_open, matches), key=lambda memory: -memory.score)
+
+    def around(self, line: str, said: str) -> list[Memory]:
+        """Return what is nearest to a player's `line` or to what the agent `said`, however far."""
+        shelf, embedder = self.open_lore(), self._runtime.embedder
+        found: list[Memory] = []
+        for text, most in ((line, _AROUND_LINE), (said, _AROUND_SAID)):
+            if text.strip():
+                memories = self._memory.recall(text, 3 * most, floor=0)
+                found += [each for each in memories if each.type != MEMORY_TYPE][: most * 2 // 3]
+                found += lore.search(shelf, text, embedder, most, rows=False)
+                found += lore.search(shelf, text, embedder, most // 3, rows=True)
+        return list(filter(self.is_open, found))
+
+    def records(
+        self, actions: Sequence[ActionSpec], facts: Facts, money: Callable[[str], str]
+    ) -> list[Record]:
+        """Return the things that are known. They are put together again only after a change."""
+        sources = (*listed(actions, facts, self._spec.speaks_of), self.open_lore())
+        if self._records[0] != (key := (sources, money("1"))):
+            self._records = key, records(*sources, money)
+        return self._records[1]
 
     def recall(self, text: str, speaker: str, present: Sequence[int | None]) -> Recalled:
         """Find the weightiest memory of the speaker, and what matches `text`.

@@ -18,10 +18,20 @@ _VERBS = frozenset(
         reduces heals cures stores crushes cuts pierces works lasts causes adds boosts protects lets
         makes takes turns glows burns drops sells likes fears treats does can will claims carries
         halves doubles stuns paralyses prevents attracts catches recharges
+        produces teaches yields eats hates loves guards summons regrows blocks kills seals suits
+        chases explains deals restores unlocks reveals opens slows lives sleeps leaves departs
         provides offers uses raises lowers ignores inflicts shoots grows contains features"""
     )
 )
-_PREPOSITION = re.compile(r"\b(?:by|from|in|at|of|to|for|with|on|against|near|under|beneath)\b")
+_PREPOSITION = re.compile(r"\b(?:as|by|from|in|at|of|to|for|with|on|against|near|under|beneath)\b")
+# "Escort the Merchant" and "Gathering Herbs" are titles of jobs, and take no article.
+_TITLE = re.compile(
+    r"\w+ (?:the|an?|it|my)\b|(?:Find|Clear|Collect|Gather|Hunt|Slay|Rescue|Deliver)(?:ing)? ",
+    re.IGNORECASE,
+)
+_REQUIREMENT = re.compile(r"(?:min|minimum|required|req|needs) (.+)|(.+) (?:req|required|needed)")
+_THIRD_PERSON = re.compile(r"[A-Za-z]+[^su\W]s (?:an?|the|you|your|every|all|up|any|\d+)\b")
+_TIME_TO = re.compile(r"(?:minutes|hours|days|weeks|turns)\b")
 
 
 def shown(value: object) -> str:
@@ -45,7 +55,7 @@ def listed(names: Sequence[str], last: str = "and") -> str:
 
 def the(name: str) -> str:
     """Return the name of a thing with its article."""
-    return name if _ARTICLE.match(name) else f"the {name}"
+    return name if _ARTICLE.match(name) or _TITLE.match(name) else f"the {name}"
 
 
 def plural(noun: str) -> str:
@@ -80,7 +90,7 @@ def description(subject: str, text: str, name: str, *, introduced: bool = True) 
         return sentence(text)
     if is_noun_phrase(text) or (first.endswith("ed") and not _has_verb(text)):
         return sentence(f"{subject} is {text[0].lower()}{text[1:]}")
-    if first in _VERBS:
+    if first in _VERBS or (_THIRD_PERSON.match(text) and not _has_verb(text)):
         return sentence(f"{subject} {text[0].lower()}{text[1:]}")
     return sentence(text) if introduced else f"{sentence(subject)[:-1]}? {sentence(text)}"
 
@@ -97,19 +107,42 @@ def _has_verb(text: str) -> bool:
 
 def field(subject: str, title: str, aspect: str, value: str) -> str:
     """Return one field of a thing as a sentence. `subject` may be "it"."""
-    value = inline(value)
+    value, (first, *_) = inline(value), [*title.split(), ""]
+    needed = "".join(found.groups("")) if (found := _REQUIREMENT.fullmatch(title)) else ""
+    if value.casefold() in ("yes", "no", "true", "false"):
+        holds = value.casefold() in ("yes", "true")
+        return sentence(f"{subject} {_quality(title, needed, holds=holds)}")
     verbs = {"price": "costs", "weight": "weighs", "reward": "pays"}
-    if aspect in verbs and " " not in title and value[:1].isdigit():
-        return sentence(f"{subject} {verbs[aspect]} {value}")
-    if title in _VERBS or re.fullmatch(r"\w+[^e]ed", title):
-        return sentence(f"{subject} {title} {value}")
-    if value in ("yes", "no"):
-        quality = re.sub(r"^(?:is|has) ", "", title)
-        return sentence(f"{subject} is {'not ' * (value == 'no')}{quality}")
-    if title in ("where", "location", "place"):
-        return sentence(f"{subject} is {'' if _PREPOSITION.match(value.lower()) else 'at '}{value}")
-    if _PREPOSITION.fullmatch(title.split()[-1]):
-        return sentence(f"{subject} is {title} {value}")
-    owner = "its" if subject == "it" else subject + ("'" if subject.endswith("s") else "'s")
-    verb = "are" if words.stem(title) != title and " " not in title else "is"
-    return sentence(f"{owner} {title} {verb} {value}")
+    counts = value.replace(",", "").replace(".", "").isdigit()
+    if aspect in verbs and " " not in title and any(map(str.isdigit, value[:2])):
+        said = f"{verbs[aspect]} {value}"
+    elif needed:
+        graded = needed in ("level", "rank", "tier", "age")
+        said = f"needs {needed} {value}" if graded or not counts else f"needs {value} {needed}"
+    elif first in _VERBS or re.fullmatch(r"\w+[^e]ed", title):
+        said = f"{title} {value}"
+    elif title in ("where", "location", "place", "last seen"):
+        being = "was last seen" if title == "last seen" else "is"
+        said = f"{being} {'' if _PREPOSITION.match(value.lower()) else 'at '}{value}"
+    elif _PREPOSITION.fullmatch(title.split()[-1]):
+        said = f"{'' if first.endswith('s') else 'is '}{title} {value}"
+    elif counts and words.stem(first) != first:
+        unit = title.replace(first, words.stem(first), value == "1")
+        said = f"{'takes' if _TIME_TO.match(title) or first == 'hands' else 'has'} {value} {unit}"
+    else:
+        owner = "its" if subject == "it" else subject + ("'" if subject.endswith("s") else "'s")
+        verb = "are" if words.stem(title) != title and " " not in title else "is"
+        return sentence(f"{owner} {title} {verb} {value}")
+    return sentence(f"{subject} {said}")
+
+
+def _quality(title: str, needed: str, *, holds: bool) -> str:
+    """Return what a yes or a no in a column says of its thing."""
+    first, _, rest = title.partition(" ")
+    if needed or first == "has":
+        return f"{'needs' if needed else 'has'} {'' if holds else 'no '}{needed or rest}"
+    if first == "can":
+        return title if holds else f"cannot {rest}"
+    if first in _VERBS:
+        return title if holds else f"does not {words.stem(first)} {rest}".strip()
+    return f"is {'' if holds else 'not '}{title.removeprefix('is ')}"

@@ -1,7 +1,8 @@
 """Turn memories and passages of lore into statements in the agent's own words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ..memory.exchanges import MEMORY_TYPE, Exchange
 from ..memory.passages import LABELLED
@@ -9,21 +10,30 @@ from ..protocol import tongues, words
 from ..protocol.definitions import AgentSpec
 from ..protocol.messages import Memory
 from ..protocol.spelling import spelt_out
-from ..protocol.wording import inline, sentence
+from ..protocol.wording import inline, sentence, unmarked
 from ..understanding import Act, acts_in
 from . import phrasing
 from .persons import addressed, flipped, own
-from .ranking import Statement
 
-_FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
-_YOURS = re.compile(r"\byou", re.IGNORECASE)
+_OF_SELF = re.compile(r"\b(?:i|my|we|our)\b", re.IGNORECASE)
 # An event with no description is stored as "Theft (thief: Corvin, item: bread)".
 _EVENT = re.compile(r"(?:(?P<kind>[^():]+) \()?(?P<details>[\w ]+: [^()]+)(?(kind)\))")
 _GOES_ON = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These|But|There)\b")
-_MOST_SENTENCES, _FACT_CHARS = 4, 400
-# What a player said is less to be trusted than the game, unless it is what they ask about.
-_CLAIMED = -0.2
-_GENERAL = -0.15
+_MOST_SENTENCES, _FACT_CHARS, _SUBJECT_WORDS = 4, 400, 2
+
+
+class Statement(NamedTuple):
+    """`fact` is in the agent's words, and is found by its `key`. A player `claimed` it, or did not.
+
+    `topic` is the heading or the sentences that it goes on from, and `lead` the part to say first.
+    """
+
+    fact: str
+    key: str
+    sources: Sequence[Memory] = ()
+    topic: str = ""
+    lead: str = ""
+    claimed: bool = False
 
 
 def question_in(line: str, locale: str) -> str:
@@ -36,25 +46,18 @@ def question_in(line: str, locale: str) -> str:
 
 
 def statements(
-    question: str, memories: Sequence[Memory], now: Exchange, spec: AgentSpec, *, players: bool
+    line: str, memories: Sequence[Memory], now: Exchange, spec: AgentSpec
 ) -> Iterator[Statement]:
-    """Yield what `memories` say, a sentence at a time.
-
-    For a question on the `players` own affairs, the agent's own and other players' do not count.
-    """
-    english = tongues.language(spec.locale) == "en"
+    """Yield what `memories` say, a sentence at a time. Of a long one, `line` chooses the part."""
+    english, asked = tongues.language(spec.locale) == "en", words.stems(line)
     for memory in memories:
         if memory.type == MEMORY_TYPE and (exchange := Exchange.of(memory)) != Exchange():
-            yield from _told(memory, exchange, now, spec.locale, players=players)
+            yield from _told(memory, exchange, now, spec.locale)
             continue
         whole = _spoken(memory, english)
         if english and memory.type == "lore":
             whole = own(whole, spec.persona.display_name)
-        whole = addressed(whole, now.speaker)
-        general = players and not _YOURS.search(whole)
-        if general and _FIRST_PERSON.search(whole):
-            continue
-        sentences, asked = words.sentences(whole), words.stems(question)
+        sentences = [sentence(each) for each in words.sentences(addressed(whole, now.speaker))]
         places = sorted(
             range(len(sentences)), key=lambda n: -len(asked & words.stems(sentences[n]))
         )
@@ -62,23 +65,38 @@ def statements(
             start = place
             while start > max(0, place - 2) and _GOES_ON.match(sentences[start]):
                 start -= 1
-            fact = " ".join(map(sentence, sentences[start : place + 1]))[-_FACT_CHARS:]
-            key = memory.text if len(sentences) == 1 else sentences[place]
-            yield Statement(fact, key, [memory], _GENERAL * general)
+            fact, lead = sentences[place][:_FACT_CHARS], " ".join(sentences[start:place])
+            topic = lead[:_FACT_CHARS] or str(memory.metadata.get("heading", ""))
+            yield Statement(fact, fact, [memory], topic, lead[:_FACT_CHARS])
 
 
-def _told(
-    memory: Memory, exchange: Exchange, now: Exchange, locale: str, *, players: bool
-) -> Iterator[Statement]:
+def undisputed(told: Sequence[Statement], names: Iterable[str]) -> list[Statement]:
+    """Leave out what players have claimed of things that the agent has its own knowledge of.
+
+    It has that of the things with these `names`, and of whatever its other statements start with.
+    """
+    starts = (word for each in told if not each.claimed for word in words.content(each.key)[:1])
+    known = words.stems(" ".join([*names, *starts]))
+
+    def disputed(claim: str) -> bool:
+        subject = set(map(words.stem, words.content(claim)[:_SUBJECT_WORDS]))
+        return not _OF_SELF.match(claim) and bool(subject & known)
+
+    return [each for each in told if not (each.claimed and disputed(each.key))]
+
+
+def _told(memory: Memory, exchange: Exchange, now: Exchange, locale: str) -> Iterator[Statement]:
     """Of a conversation only the player's statements count: the agent's own may be made up."""
-    for text in words.sentences(spelt_out(exchange.heard, locale))[:_MOST_SENTENCES]:
+    for text in words.sentences(spelt_out(unmarked(exchange.heard), locale))[:_MOST_SENTENCES]:
         if exchange.did or len(words.content(text)) < 2 or question_in(text, locale):
             continue
-        if exchange.is_with(now):
-            yield Statement(sentence(flipped(text)), text, [memory], 0.08 if players else _CLAIMED)
-        elif not players:
+        if not exchange.is_with(now):
             fact = f"{exchange.speaker or 'Someone'} said, '{text}'"
-            yield Statement(sentence(fact), text, [memory], _CLAIMED)
+        elif _OF_SELF.search(text) or tongues.language(locale) != "en":
+            fact = flipped(text)
+        else:
+            fact = f"You said that {inline(flipped(text))}"
+        yield Statement(sentence(fact), text, [memory], claimed=True)
 
 
 def _spoken(memory: Memory, english: bool) -> str:

@@ -43,22 +43,38 @@ _DESCRIBING = {
 _UNSAID = frozenset({"id", "position", "icon", "path", "scene", "texture", "sprite", "hostile"})
 _SUMS = ("price", "cost", "reward", "fee", "fare", "payout", "bounty", "pay")
 _UNIT = re.compile(r"\s*[(\[](.+?)[)\]]")
+# The units that designers end a title with, as in `weight_kg`.
+_SUFFIXES = {
+    **{unit: unit for unit in words.words("kg lb lbs km cm days hours minutes seconds turns gold")},
+    **{
+        "m": "metres",
+        "s": "seconds",
+        "sec": "seconds",
+        "min": "minutes",
+        "h": "hours",
+        "pct": "percent",
+    },
+}
 _TASKS = words.stems("quest job mission task contract bounty errand ware good stock menu shop")
 _PEOPLE = words.stems(
     "people person npc character villager companion party hireling member driver pilot suspect "
-    "outlaw resident citizen guest crew"
+    "outlaw resident citizen guest crew neighbour neighbor folk townsfolk teacher witness wanted "
+    "fugitive mercenary crime hobby wage birthday occupation alibi dr mr mrs ms sir lady lord doc"
 )
 _PERSON = re.compile(r"^(?:He|She) |^An? (?:\S+ ){1,3}who ")
+_RANK = re.compile(r"(?:rank )?([a-fs])(?:[- ]rank)?")
 _FAULT = re.compile(r"side effect|drawback|downside|weak")
 _HOURS = {"second": 1 / 3600, "min": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720}
 _GRADES = (
-    *("trivial novice beginner", "easy low common safe light slow short small"),
-    *(
-        "medium normal moderate average intermediate",
-        "hard high difficult advanced heavy fast long",
-    ),
-    "deadly extreme expert legendary",
+    "trivial novice beginner none",
+    "easy low common safe light slow short small mild bronze apprentice",
+    "medium normal moderate average intermediate uncommon silver journeyman",
+    "hard high difficult advanced heavy fast long large rare severe gold veteran",
+    "deadly extreme expert legendary master platinum",
 )
+
+# Things, each with the name of the list that has it.
+Listed = list[tuple[str, Choice]]
 
 
 class Field(NamedTuple):
@@ -71,7 +87,7 @@ class Field(NamedTuple):
     @property
     def aspect(self) -> str:
         """What the field measures, if its title is a usual one."""
-        return _aspect_of(self.title)
+        return aspect_of(self.title)
 
     @property
     def is_text(self) -> bool:
@@ -83,13 +99,7 @@ class Field(NamedTuple):
     @property
     def size(self) -> float | None:
         """The value as a number by which to compare."""
-        text = self.value.casefold()
-        unit = next((hours for name, hours in _HOURS.items() if name in text), None)
-        if found := parameters.numbers(text):
-            return found[0] * (unit or 1)
-        graded = (n for n, grade in enumerate(_GRADES) if words.stems(grade) & words.stems(text))
-        grade = next(graded, None)
-        return unit if grade is None else grade + 0.5 * ("very" in text)
+        return _size(self.value.casefold())
 
 
 @dataclass(eq=False)
@@ -110,9 +120,10 @@ class Record:
     @property
     def subject(self) -> str:
         """The name as it is said in a sentence. People have no article."""
-        listed = words.stems(" ".join(self.groups)) & _PEOPLE
+        hints = [*self.groups, *(each.title for each in self.fields), *self.name.split()[:1]]
+        grouped = words.stems(" ".join(hints)) & _PEOPLE
         told = any(_PERSON.search(each.value) for each in self.notes[:2]) and not self.of("reward")
-        person = self.name[:1].isupper() and (listed or told or not (self.fields or self.offered))
+        person = self.name[:1].isupper() and (grouped or told or not (self.fields or self.offered))
         return self.name if person else phrasing.the(self.name)
 
     @property
@@ -124,11 +135,11 @@ class Record:
             else self.name
         )
 
-    @property
-    def text(self) -> str:
-        """What it is like, for finding it by meaning."""
+    @functools.cached_property
+    def stems(self) -> set[str]:
+        """The words of its name and texts."""
         told = [f.value for f in (*self.fields, *self.notes) if f.is_text]
-        return f"{self.name}: {' '.join(told)}"[:400]
+        return words.stems(f"{self.name} {' '.join(told)}"[:400])
 
     @property
     def telling(self) -> list[Field]:
@@ -145,7 +156,7 @@ class Record:
             [*self.notes, *texts] if described else [*effects, *self.notes, *texts[len(effects) :]]
         )
 
-    @property
+    @functools.cached_property
     def kinds(self) -> set[str]:
         """The words for what kind of thing it is."""
         named = [
@@ -163,34 +174,48 @@ class Record:
         fitting = (f for title in titles for f in fields if title in _title_words(f.title))
         return next(fitting, None)
 
+    def titled(self, title: str) -> Field | None:
+        """Return the field in that column."""
+        return next((each for each in self.fields if each.title == title), None)
+
     def add(self, title: str, value: str, source: Callable[[], Memory] | None = None) -> None:
         """Take a field, unless there is one of that title. The game's own come first."""
-        unit = _UNIT.search(title)
-        title = words.spoken_name(_UNIT.sub("", title)).strip()
+        title, unit = split_title(title)
         if not value or title in _UNSAID:
             return
         if not title or _DESCRIBING.intersection(map(words.stem, words.words(title))):
             self.notes += [Field("", text, source) for text in words.sentences(value)]
         elif all(each.title != title for each in self.fields):
-            bare = unit and value.replace(".", "").replace(",", "").isdigit()
-            if bare and unit:
-                value = f"{unit[1]}{value}" if unit[1] in "$\u00a3\u20ac" else f"{value} {unit[1]}"
+            if unit and value.replace(".", "").replace(",", "").isdigit():
+                value = f"{unit}{value}" if unit in "$\u00a3\u20ac" else f"{value} {unit}"
             self.fields.append(Field(title, value, source))
 
 
+def split_title(title: str) -> tuple[str, str]:
+    """Return a column's title as it is said, and the unit that it names, if any."""
+    spoken = words.spoken_name(_UNIT.sub("", title)).strip()
+    measure, _, suffix = spoken.rpartition(" ")
+    if measure and suffix in _SUFFIXES:
+        return measure, _SUFFIXES[suffix]
+    return spoken, "".join(_UNIT.findall(title)[:1])
+
+
+def listed(
+    actions: Sequence[ActionSpec], facts: Facts, speaks_of: Sequence[str]
+) -> tuple[Listed, Listed]:
+    """Return the choices of `actions`, and the things in the game's other lists."""
+    choices = [(group, each) for group, some in _lists(actions, facts) for each in some]
+    return choices, list(_other_things(facts, speaks_of))
+
+
 def records(
-    actions: Sequence[ActionSpec],
-    facts: Facts,
-    shelf: Sequence[Lore],
-    money: Callable[[str], str],
-    speaks_of: Sequence[str],
+    choices: Listed, others: Listed, shelf: Sequence[Lore], money: Callable[[str], str]
 ) -> list[Record]:
-    """Return the choices of `actions`, the game's other lists, and the lore's other rows."""
+    """Return what is `listed`, joined with what the lore says of it, and the lore's other rows."""
     found: dict[str, Record] = {}
-    for group, choices in _lists(actions, facts):
-        for choice in choices:
-            _take(found, group, choice, money)
-    for group, choice in _other_things(facts, speaks_of):
+    for group, choice in choices:
+        _take(found, group, choice, money)
+    for group, choice in others:
         if choice.id not in found:
             _take(found, group, choice, money)
             found[choice.id].offered = choice.price is not None
@@ -202,20 +227,33 @@ def records(
             record = known[_key(passage.subject)] = found[choice.id] = Record(choice, [])
         if record is not None:
             _join(record, passage, source, money)
-    listed = any(each.offered for each in found.values())
+    on_offer = any(each.offered for each in found.values())
     for record in found.values():
         # With no list from the game, a table of prices or rewards is what there is on offer.
-        record.offered |= not listed and bool(record.of("price") or record.of("reward"))
+        record.offered |= not on_offer and bool(record.of("price") or record.of("reward"))
     return list(found.values())
 
 
 @functools.lru_cache(maxsize=1024)
-def _aspect_of(title: str) -> str:
+def aspect_of(title: str) -> str:
+    """Return what a column measures, or "" if its title is no usual one."""
     said = [] if title == "side effect" else _title_words(title)
     fitting = (
         a for word in said[::-1] for a in TITLES if word in map(words.stem, TITLES[a].split())
     )
     return next(fitting, "")
+
+
+@functools.lru_cache(maxsize=4096)
+def _size(text: str) -> float | None:
+    unit = next((hours for name, hours in _HOURS.items() if name in text), None)
+    if found := parameters.numbers(text):
+        return found[0] * (unit or 1)
+    if rank := _RANK.fullmatch(text):
+        return "fedcbas".index(rank[1])
+    graded = (n for n, grade in enumerate(_GRADES) if words.stems(grade) & words.stems(text))
+    grade = next(graded, None)
+    return unit if grade is None else grade + 0.5 * ("very" in text)
 
 
 def _title_words(title: str) -> list[str]:
@@ -237,16 +275,16 @@ def _lists(actions: Iterable[ActionSpec], facts: Facts) -> Iterator[tuple[str, l
 
 def _other_things(facts: Facts, speaks_of: Sequence[str]) -> Iterator[tuple[str, Choice]]:
     """Of a list that the designer has not named, only prices and counts may be told."""
-    for key, listed in facts.context.items():
+    for key, value in facts.context.items():
         named = key in speaks_of
-        if not isinstance(listed, list) or "player" in key.lower() or (speaks_of and not named):
+        if not isinstance(value, list) or "player" in key.lower() or (speaks_of and not named):
             continue
-        for each in listed[: limits.CHOICES]:
+        for each in value[: limits.CHOICES]:
             if isinstance(each, dict) and (named or each.keys() & {"price", "stock"}):
                 fields = {k: v for k, v in each.items() if named or k in Choice.model_fields}
                 # A list of another shape is the game's own affair.
                 with suppress(ForbocError):
-                    yield words.spoken_name(key), Choice._of({"id": each.get("name"), **fields})
+                    yield words.spoken_name(key), Choice._of(fields)
 
 
 def _take(
@@ -258,7 +296,7 @@ def _take(
         record.add("price", money(phrasing.shown(choice.price)))
     record.offered |= choice.stock is not None
     for title, value in (choice.model_extra or {}).items():
-        if not title.startswith("_"):
+        if not title.startswith("_") and title.lower() not in ("id", "name", "stock"):
             is_sum = title in _SUMS and isinstance(value, int)
             record.add(title, money(str(value)) if is_sum else phrasing.shown(value))
     record.offered |= bool(record.of("price") or record.of("reward") or words.stems(group) & _TASKS)
@@ -273,5 +311,5 @@ def _join(
         is_sum = title in _SUMS and value.isdigit()
         record.add(title, money(value) if is_sum else value, source)
     # The game's list may have wares that only the lore gives a price for.
-    listed = not record.choice.id.startswith("lore ")
-    record.offered |= listed and bool(record.of("price") or record.of("reward") or record.notes)
+    from_game = not record.choice.id.startswith("lore ")
+    record.offered |= from_game and bool(record.of("price") or record.of("reward") or record.notes)

@@ -7,6 +7,7 @@ from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds
 
 _REPLACES = 0.55
+_CLAIMS = ("conversation", "hearsay")
 _SLIGHT = frozenset({"a", "an", "the", "just", "very", "really", "that", "some", "so", "please"})
 
 
@@ -18,6 +19,9 @@ def gist(text: str) -> tuple[str, ...]:
 def replaces(new: Memory, old: Memory, query: str, embedder: Embeds) -> bool:
     """Whether `new` is a later word on what `old` says about `query`."""
     if (new.timestamp, new.id) <= (old.timestamp, old.id) or new.score < 0.6 * old.score:
+        return False
+    # What a player or a gossip says is only a claim.
+    if new.type in _CLAIMS and old.type not in _CLAIMS:
         return False
     if gist(new.text) == gist(old.text):
         return False

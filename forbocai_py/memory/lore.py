@@ -1,17 +1,24 @@
 """Lore: what agents know from files. It comes from the scene, and is in no save."""
 
 import functools
+import heapq
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
 
 from ..protocol import words
 from ..protocol.definitions import Lore
+from ..protocol.errors import ForbocError
 from ..protocol.messages import Memory
 from ..protocol.vectors import Embeds, Vector
 from .passages import Passage, passages
 
-_EMBEDDED_PER_SEARCH = 6
+_EMBEDDED_PER_SEARCH, _EMBEDDED_AT_ONCE, _PAUSE = 6, 300, 0.001
 _FLOOR = 0.3
 
 
@@ -22,35 +29,54 @@ class Book:
         self.passages = found
         self.texts = texts = [each.text for each in found]
         self._having: dict[str, list[int]] = {}
-        self._vectors: dict[str, dict[int, Vector]] = {}
+        self._vectors: dict[str, Vector] = {}
+        self._reading: weakref.WeakSet[Embeds] = weakref.WeakSet()
+        self.rows = np.array([each.table is not None for each in found], bool)
         for index, text in enumerate(texts):
             for stem in words.stems(text):
                 self._having.setdefault(stem, []).append(index)
 
-    def embed(self, embedder: Embeds, indices: Sequence[int]) -> dict[int, Vector]:
-        """Work out the vectors of some passages, and return all that are known."""
-        vectors = self._vectors.setdefault(embedder.name, {})
-        for index in indices:
-            if index not in vectors:
-                vectors[index] = embedder.embed(self.texts[index])
-        return dict(vectors)
+    def embed_all(self, embedder: Embeds) -> None:
+        """Embed the start of the text now, and the rest of a long one in the background."""
+        self._embed(embedder, range(min(len(self.texts), _EMBEDDED_AT_ONCE)))
+        if len(self.texts) > _EMBEDDED_AT_ONCE and embedder not in self._reading:
+            self._reading.add(embedder)
+            name = "forbocai-lore"
+            threading.Thread(
+                target=self._embed_rest, args=[embedder], name=name, daemon=True
+            ).start()
 
-    def scores(self, query: str, embedder: Embeds | None) -> dict[int, float]:
-        """Score by words and meaning. Until all are embedded, words choose which are."""
-        if not self.texts:
-            return {}
-        found: Counter[int] = Counter()
+    def _embed_rest(self, embedder: Embeds) -> None:
+        # The model may be closed meanwhile. The next one goes on from here.
+        with suppress(ForbocError):
+            for index in range(len(self.texts)):
+                self._embed(embedder, [index])
+                # A turn that waits for the model gets it now.
+                time.sleep(_PAUSE)
+
+    def _embed(self, embedder: Embeds, indices: Iterable[int]) -> Vector:
+        """Work out the vectors of some passages, and return all. One that is not known is zero."""
+        if embedder.name not in self._vectors:
+            shape = (len(self.texts), len(embedder.embed(".")))
+            self._vectors.setdefault(embedder.name, np.zeros(shape, np.float32))
+        vectors = self._vectors[embedder.name]
+        for index in indices:
+            if not vectors[index].any():
+                vectors[index] = embedder.embed(self.texts[index])
+        return vectors
+
+    def scores(self, query: str, embedder: Embeds | None) -> Vector:
+        """Score each passage by words and meaning. Until all are embedded, words pick which are."""
+        worded = np.zeros(len(self.texts), np.float32)
         lists = [self._having.get(stem, []) for stem in words.stems(query)]
         rarities = [math.log(1 + len(self.texts) / max(1, len(having))) for having in lists]
         for having, rarity in zip(lists, rarities, strict=True):
-            found.update(dict.fromkeys(having, 0.7 * rarity / sum(rarities)))
-        if embedder is None:
-            return dict(found)
-        asked = embedder.embed(query)
-        vectors = self.embed(embedder, [i for i, _ in found.most_common(_EMBEDDED_PER_SEARCH)])
-        return {
-            i: 1 - (1 - max(0.0, float(v @ asked))) * (1 - found[i]) for i, v in vectors.items()
-        }
+            worded[having] += 0.7 * rarity / (sum(rarities) or 1)
+        if embedder is None or not self.texts:
+            return worded
+        likeliest = (-worded).argsort(kind="stable")[:_EMBEDDED_PER_SEARCH]
+        meant = self._embed(embedder, likeliest) @ embedder.embed(query)
+        return np.asarray(1 - (1 - meant.clip(0)) * (1 - worded), np.float32)
 
 
 @functools.lru_cache(maxsize=256)
@@ -63,16 +89,25 @@ def book(lore: Lore) -> Book:
     return _book(lore.text, lore.format, lore.name)
 
 
-def search(shelf: Sequence[Lore], query: str, embedder: Embeds | None, limit: int) -> list[Memory]:
-    """Return the best passages as memories. A secret's has its condition in `metadata`."""
-    found = [
-        (score, index, number, lore)
-        for number, lore in enumerate(shelf)
-        for index, score in book(lore).scores(query, embedder).items()
-        if score >= _FLOOR
-    ]
-    found.sort(key=lambda each: each[:3], reverse=True)
-    return [_memory(shelf, number, index, score) for score, index, number, _ in found[:limit]]
+def search(
+    shelf: Sequence[Lore],
+    query: str,
+    embedder: Embeds | None,
+    limit: int,
+    *,
+    rows: bool | None = None,
+) -> list[Memory]:
+    """Return the best passages as memories. A secret's has its condition in `metadata`.
+
+    Where only the `rows` of tables are asked for, or only the rest, the faintest match counts.
+    """
+    found = []
+    for number, each in enumerate(map(book, shelf)):
+        scores = each.scores(query, embedder)
+        places = np.flatnonzero(scores >= _FLOOR if rows is None else each.rows == rows)
+        best = places[scores[places].argsort(kind="stable")[::-1][:limit]]
+        found += [(float(scores[index]), int(index), number) for index in best]
+    return [_memory(shelf, n, index, score) for score, index, n in heapq.nlargest(limit, found)]
 
 
 def topical(shelf: Sequence[Lore]) -> Iterator[tuple[Passage, Callable[[], Memory]]]:

@@ -44,8 +44,16 @@ class Choice(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_id(cls, value: Any) -> Any:
-        return {"id": value} if isinstance(value, str) else value
+    def _as_games_give_it(cls, value: Any) -> Any:
+        """Take a bare id, a name with no id, and keys with capitals, such as `Price`."""
+        if not isinstance(value, dict):
+            return {"id": value} if isinstance(value, str) else value
+        kinds: dict[str, Any] = {"id": str, "name": str, "price": int | float, "stock": int}
+        lowered = {str(key).lower(): each for key, each in value.items()}
+        own = {
+            key: lowered[key] for key, kind in kinds.items() if isinstance(lowered.get(key), kind)
+        }
+        return ({"id": own["name"]} if "name" in own else {}) | own | value
 
     @property
     def label(self) -> str:

@@ -1,13 +1,25 @@
 """What memory and decisions need of an embedding model."""
 
+import functools
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .files import WEIGHTS
+
 Vector = NDArray[np.float32]
+# The encoder has an adapter for each of these.
+Task = Literal["reader", "selector"]
 ENCODER_TOKENS = 160
+
+
+@functools.cache
+def weights(name: str) -> dict[str, Vector]:
+    """Return the arrays in one of our own weight files."""
+    with np.load(WEIGHTS / f"{name}.npz") as arrays:
+        return {key: arrays[key].astype(np.float32) for key in arrays}
 
 
 class Embeds(Protocol):
@@ -19,7 +31,7 @@ class Embeds(Protocol):
 
     @property
     def encoder(self) -> "Encodes | None":
-        """The Reader's encoder, if it could be loaded."""
+        """The tuned encoder, if it could be loaded."""
 
     def embed(self, text: str) -> Vector:
         """Return the unit vector for `text`."""
@@ -29,7 +41,7 @@ class Embeds(Protocol):
 
 
 class Encodes(Protocol):
-    """The Reader's tuned encoder. `plain` is the embedding model that it was tuned from."""
+    """Our tuned encoder. `plain` is the embedding model that it was tuned from."""
 
     plain: Embeds
 
@@ -38,5 +50,5 @@ class Encodes(Protocol):
     def tokens(self, word: str) -> Sequence[int]:
         """Return the tokens of one word."""
 
-    def states(self, tokens: Sequence[int]) -> Vector:
+    def states(self, tokens: Sequence[int], task: Task = "reader") -> Vector:
         """Return a row for each of at most `ENCODER_TOKENS` tokens."""

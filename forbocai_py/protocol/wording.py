@@ -10,6 +10,8 @@ from .words import FILLERS, spoken_name
 
 _QUOTES = str.maketrans('"\u201c\u201d', "'''")
 _THE_PLAYER = re.compile(r"\b([Tt])he [Pp]layer\b|\b(P)layer\b")
+_TAG = re.compile(r"\[/?[a-z]\w*(?:(?: \w+)?=[^][]*)?\]|</?[a-z]\w*(?: \w+=[^<>]*)?/?>")
+_BRACKETS = str.maketrans("[]", "()")
 _NAME_CHARS = 40
 LINE_END = re.compile('["\u201c\u201d\n]')
 
@@ -17,6 +19,11 @@ LINE_END = re.compile('["\u201c\u201d\n]')
 def one_line(text: str) -> str:
     """Return `text` with single spaces and no line breaks."""
     return " ".join(text.split())
+
+
+def unmarked(text: str) -> str:
+    """Return a player's `text` without BBCode or HTML tags, or brackets that could make one."""
+    return _TAG.sub("", text).translate(_BRACKETS)
 
 
 def clipped(text: str, chars: int) -> str:

@@ -46,9 +46,6 @@ def messages(spec: AgentSpec, history: Sequence[Exchange], scene: Scene) -> list
         if sum(len(message.content) for message in longer) > _HISTORY_CHARS:
             break
         past = longer
-    if scene.plan.aim == Aim.RECALL:
-        known = f"You know this: {quoted(scene.plan.content)} If that is no answer, say so"
-        scene = replace(scene, memories=()).with_notes([*scene.plan.notes, known])
     present = scene_text(name, scene)
     if begun := opening(scene):
         present += f"\n(You have just said {quoted(begun)} Add one short sentence that agrees.)"

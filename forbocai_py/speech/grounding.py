@@ -12,7 +12,7 @@ from ..protocol.wording import LINE_END
 from .plan import Aim, Plan
 
 # A line with one of these aims can be wrong, so it is checked whole before it is shown.
-CHECKED = (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN, Aim.AGREE, Aim.REFUSE, Aim.SAY, Aim.ASK)
+CHECKED = (Aim.ANSWER, Aim.UNKNOWN, Aim.AGREE, Aim.REFUSE, Aim.SAY, Aim.ASK)
 _JOINT = re.compile(
     r"(?:,? (?=and (?:i|you|it|we|they|that|the|he|she)\b)|, (?=(?:but|so|though)\b)|(?<=[.!?]) )",
     re.IGNORECASE,
@@ -31,7 +31,8 @@ _LINKING = words.stems(
     currently only exactly precisely call called name named known find found suggest recommend try
     want need afraid sorry yes aye well oh ah sure course remain remaining stand sit make made
     piece apiece each total moment present hand here's out outside see ask asked among other few
-    plus more choose choice pick say told said believe bought sold gave took"""
+    plus more start use go goes best must may will need needs give gives choose choice
+    pick say told said believe bought sold gave took"""
 )
 _ASSENTING = words.stems("go once away done gladly come put sign let consider can't won't enjoy")
 _PERSON = re.compile(r"\b(?:i|you|me|we|he|she|it|they)\b", re.IGNORECASE)
@@ -75,12 +76,6 @@ def checked(line: str, plan: Plan, heard: str) -> str:
             sound = line.endswith("?")
         case Aim.AGREE | Aim.REFUSE:
             sound = denies == (plan.aim == Aim.REFUSE) and _names_the_deed(line, plan, heard)
-        case Aim.RECALL:
-            # Who says "I don't know where Tobin is" has found the memory of Tobin to the point.
-            news = (words.stems(plan.content) - words.stems(heard)) & words.stems(line)
-            if not ignorant or news:
-                return line if _is_grounded(line, plan) and not judges else plan.content
-            sound = plan.plain != plan.content
         case _:
             sound = _covers(line, plan) and _is_grounded(line, plan) and not judges
     return line if sound and line.endswith((".", "!", "?")) else plan.plain
@@ -116,6 +111,8 @@ def _is_grounded(line: str, plan: Plan) -> bool:
     ]
     known = [place for place in places if place is not None]
     people = {word.partition("'")[0] for word in words.words(body)} & {"you", "me", "him", "her"}
+    # "You want the axe" is a way to suggest it.
+    people -= {"you"} if plan.terms else set()
     if not known or len(known) < len(places) or people - _forms(plan.content):
         return False
     simple = bool(plan.terms) and len(numbers(plan.content)) < 2

@@ -14,7 +14,6 @@ class Aim(StrEnum):
     WRITTEN = "written line"
     ADD = "add to a written line"
     ANSWER = "answer"
-    RECALL = "answer if the memory tells"
     UNKNOWN = "admit ignorance"
     ASK = "ask back"
     CHAT = "chat"

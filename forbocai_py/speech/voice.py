@@ -224,7 +224,7 @@ class Voice:
         )
         known = " ".join([persona.description, *samples, *(m.text for m in scene.memories)])
         # A player's numbers may not be said back, or "Five gold?" would set the price.
-        content = "" if plan.aim == Aim.ADD else plan.content
+        content = "" if plan.aim in (Aim.ADD, Aim.CHAT) else plan.content
         own = persona.description * (plan.aim == Aim.CHAT)
         stated = " ".join([content, now.scene, own, *plan.notes])
         stale = words_of(history[-1].said)[:3] if history and plan.aim == Aim.CHAT else []
@@ -236,7 +236,7 @@ class Voice:
 
     def _sampling(self, scene: Scene, history: list[Exchange], tuned: bool) -> Sampling:
         censor, plan = self.censor(scene, history), scene.plan
-        temperature = _TEMPERATURE / 2 if plan.content else _TEMPERATURE
+        temperature = _TEMPERATURE / 2 if plan.content and plan.aim != Aim.CHAT else _TEMPERATURE
         if tuned:
             return Sampling(
                 script_prompt.REPLY_TOKENS, temperature / 2, spoken=True, veto=censor.strays

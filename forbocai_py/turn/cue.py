@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from ..memory.events import describe
 from ..protocol import limits
 from ..protocol.messages import AgentAction, Observation
+from ..protocol.wording import unmarked
 
 GOSSIP, HEARSAY = "GOSSIP", "hearsay"
 
@@ -27,7 +28,9 @@ class Cue:
     def spoken(cls, kind: Literal["line", "trial", "instruction"], text: object) -> Self:
         """Return the cue for `text`, or refuse it."""
         what = "instruction" if kind == "instruction" else "line"
-        return cls(kind, limits.checked_text(text, what, limits.LINE_CHARS).strip())
+        checked = limits.checked_text(text, what, limits.LINE_CHARS)
+        # A player's words may be said back, into a label that reads markup.
+        return cls(kind, (checked if kind == "instruction" else unmarked(checked)).strip())
 
     @classmethod
     def chosen(cls, action_type: object, payload: object) -> Self:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..answers import Answer, Finding
+from ..answers import SMALL_TALK, Answer, Move
 from ..logic import refusals
 from ..memory.exchanges import Exchange
 from ..protocol import tongues, words
@@ -53,8 +53,8 @@ def plan(
     touched = any(each.score >= _TOUCHED for each in decision.candidates)
     acts = {part.act for part in decision.parts}
     answer = look_up()
-    if answer.finding == Finding.REQUEST and acts and acts.isdisjoint({"request", "browse"}):
-        answer = Answer(Finding.TALK)
+    if answer.move == Move.DO and acts and acts.isdisjoint({"request", "browse"}):
+        answer = Answer(move=Move.RESOLVE)
     return replace(_for_answer(answer, spec, touched or "browse" in acts), notes=notes)
 
 
@@ -98,19 +98,12 @@ def _for_answer(answer: Answer, spec: AgentSpec, touched: bool) -> Plan:
     def phrase(stock: str) -> str:
         return refusals.phrase(stock, spec.persona.phrases)
 
-    match answer.finding:
-        case Finding.SETTLES:
-            return Plan(Aim.ANSWER, answer.fact, answer.fact, answer.terms)
-        case Finding.LIKELY:
-            return Plan(Aim.RECALL, answer.fact, answer.fact)
-        case Finding.RELATED:
-            return Plan(Aim.RECALL, answer.fact, phrase(refusals.UNKNOWN))
-        case Finding.UNKNOWN:
-            return Plan(Aim.UNKNOWN, plain=phrase(refusals.UNKNOWN))
-        case Finding.OWN:
-            return Plan(Aim.CHAT, plain=phrase(refusals.PRIVATE))
-        case Finding.VAGUE:
-            return Plan(Aim.ASK, plain=phrase(refusals.VAGUE))
-        case Finding.REQUEST:
-            return Plan(Aim.ASK, plain=phrase(refusals.VAGUE)) if touched else Plan(Aim.CANNOT)
-    return Plan(Aim.CHAT)
+    if answer.fact:
+        return Plan(Aim.ANSWER, answer.fact, answer.fact, answer.terms)
+    if answer.move in SMALL_TALK:
+        plain = phrase(refusals.PRIVATE) if answer.move == Move.OWN else ""
+        return Plan(Aim.CHAT, SMALL_TALK[answer.move], plain)
+    if answer.move == Move.UNKNOWN:
+        return Plan(Aim.UNKNOWN, plain=phrase(refusals.UNKNOWN))
+    vague = touched or answer.move == Move.VAGUE
+    return Plan(Aim.ASK, plain=phrase(refusals.VAGUE)) if vague else Plan(Aim.CANNOT)

@@ -71,7 +71,7 @@ def scene_for(
         ).answer()
 
     planned = plan(cue, decision, exchange, spec, look_up, personal=bool(recalled.weighty))
-    if planned.aim in (Aim.ANSWER, Aim.RECALL, Aim.UNKNOWN):
+    if planned.aim in (Aim.ANSWER, Aim.UNKNOWN):
         # Given anything else, a small model answers with that.
         return Scene(exchange, planned, list({m.id: m for m in look_up().sources}.values()))
     weighty = [each.text for each in recalled.weighty if each in recalled.prompted]

@@ -19,11 +19,11 @@ from . import model_choice, sequence
 from .conversations import Conversation
 from .cue import Cue
 from .decision import Decider, Decision
+from .delivery import Delivery
 from .mind import Mind, commit
 from .queue import Ticket
 from .reactions import felt
 from .remote import Matter
-from .speaker import Speaker
 from .staging import decider_for, exchange_for, manner
 from .suggestions import line_for
 from .trace import Trace
@@ -82,7 +82,7 @@ class Turn:
         # The conversation that this turn's line is part of, and its state as this turn left it.
         self._talk: Conversation | None = None
         self._dialogue = DialogueState()
-        self._speaker = Speaker(mind, self.ticket, self._trace, self._show)
+        self._speaker = Delivery(mind, self.ticket, self._trace, self._show)
 
     def run(self) -> Response:
         """Play the turn. A failure becomes the response's `error`."""

@@ -3,15 +3,17 @@
 from .dialogue import LASTS_DAYS, DialogueState, Request
 from .extraction import Pick, values_in
 from .mentions import Match, mentions, named
-from .parts import Act
-from .questions import NO_QUESTION, Kind, Question, default_model, question_of
+from .parts import Act, softmax
+from .questions import ASPECTS, Kind, Question, default_model, question_of
 from .reader import Reader, Reading
-from .references import Resolver
+from .tagger import SEPARATOR, START
 from .word_tagger import acts_in
 
 __all__ = [
+    "ASPECTS",
     "LASTS_DAYS",
-    "NO_QUESTION",
+    "SEPARATOR",
+    "START",
     "Act",
     "DialogueState",
     "Kind",
@@ -21,11 +23,11 @@ __all__ = [
     "Reader",
     "Reading",
     "Request",
-    "Resolver",
     "acts_in",
     "default_model",
     "mentions",
     "named",
     "question_of",
+    "softmax",
     "values_in",
 ]

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..protocol.vectors import Embeds, Vector
+from ..protocol.vectors import Embeds, Vector, weights
 from .parts import softmax
-from .tagger import weights
 from .word_tagger import buckets
 
 
@@ -89,7 +88,7 @@ def default_model(embedder: Embeds | None) -> Embeds | None:
 
 def question_of(text: str, embedder: Embeds | None) -> Question:
     """Return what `text` asks. `embedder` is the default model, or else its words alone decide."""
-    model = weights("questions")
+    model = weights("reader-questions")
     rows = model["words"][buckets(text)]
     logits: Vector = rows.sum(0) / np.float32(len(rows) ** 0.5)
     if embedder:

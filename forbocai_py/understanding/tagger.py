@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ..protocol.files import WEIGHTS
-from ..protocol.vectors import ENCODER_TOKENS, Encodes, Vector
+from ..protocol.vectors import ENCODER_TOKENS, Encodes, Vector, weights
 from .parts import CORRECTING, WORD, Part, Role, Span, softmax
 
 START, SEPARATOR, _UNKNOWN = 101, 102, 100
@@ -23,16 +22,9 @@ _LINE_TOKENS = ENCODER_TOKENS - SAID_TOKENS - 3
 Tokens = Callable[[str], Sequence[int]]
 
 
-@functools.cache
-def weights(name: str) -> dict[str, Vector]:
-    """Return the arrays in one of the Reader's weight files."""
-    with np.load(WEIGHTS / f"reader-{name}.npz") as arrays:
-        return {key: arrays[key].astype(np.float32) for key in arrays}
-
-
 def head(name: str, rows: Vector) -> Vector:
     """Return what one of the encoder's linear heads gives for `rows`."""
-    heads = weights("heads")
+    heads = weights("reader-heads")
     return rows @ heads[f"{name}.weight"].T + heads[f"{name}.bias"]
 
 

@@ -10,13 +10,13 @@ from ..logic.parameters import AMOUNT_NAMES, all_choices
 from ..protocol import words
 from ..protocol.definitions import ActionSpec
 from ..protocol.messages import Candidate
-from ..protocol.vectors import Encodes, Vector
+from ..protocol.vectors import Encodes, Vector, weights
 from .examples import as_template
 from .matcher import Matcher, Ranking, Setting
 from .mentions import mentions, named, respelt
 from .parts import Act, Part, Role, softmax, unit
 from .questions import Kind, question_of
-from .tagger import tagger_for, weights
+from .tagger import tagger_for
 
 # An action with consequences is asked about from the first probability, and done from the second.
 _DOUBTFUL, _SURE = 0.35, 0.72
@@ -293,7 +293,7 @@ class TunedMatcher(Matcher):
 
 def probabilities(evidence: Vector) -> Vector:
     """Return the probability of no action, and then of each row's."""
-    scorer = weights("scorer")
+    scorer = weights("reader-scorer")
     rows = (evidence - scorer["mean"]) / scorer["spread"]
     hidden = np.maximum(rows @ scorer["hidden.weight"].T + scorer["hidden.bias"], 0)
     logits = hidden @ scorer["output.weight"][0] + rows @ scorer["direct.weight"][0]

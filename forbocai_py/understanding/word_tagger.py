@@ -10,8 +10,8 @@ import zlib
 import numpy as np
 
 from ..protocol import tongues, words
+from ..protocol.vectors import weights
 from .parts import WORD, Act, Part, softmax
-from .tagger import weights
 
 BUCKETS = 1 << 15
 _BUT = re.compile(r",?\s+(?=but\b)", re.IGNORECASE)
@@ -27,7 +27,7 @@ def buckets(text: str) -> list[int]:
 def whole(text: str, locale: str) -> Part:
     """Return `text` as one part."""
     if tongues.language(locale) == "en":
-        rows = weights("words")["acts"][buckets(text)]
+        rows = weights("reader-words")["acts"][buckets(text)]
         return Part(text, softmax(rows.sum(0) / np.float32(len(rows) ** 0.5)))
     return _certain(text, _listed_act(text, locale))
 

@@ -1,5 +1,7 @@
 """With no language model, an answer is said as code found it."""
 
+import threading
+
 import pytest
 
 from forbocai_py import ActionSpec, Agent, Cortex, Lore, Parameter, Persona, World
@@ -76,6 +78,10 @@ def smith(legacy):
             ["I need a weapon for casting spells. What do you recommend?"],
             "I suggest the Oak Staff, a plain staff that helps a mage to focus spells.",
         ),
+        (
+            ["How much for the staff and the bow together?"],
+            "For the Oak Staff and the Hunting Bow, that is 65 gold.",
+        ),
         (["Who leads the watch?"], "The watch is led by Capt. Marr."),
         (["Who is the cook?"], "The Cook is Ada."),
         (["What is your name?"], "My name is Бранко."),
@@ -137,3 +143,60 @@ def test_a_table_with_no_name_and_a_key_with_none_are_answered_from(smith):
         agent.process(line).dialogue for line in ("What do you sell?", "How much gold do I have?")
     ]
     assert said == ["I have the Rope and the Lamp.", "You have 3 gold."]
+
+
+@pytest.mark.parametrize(
+    ("claim", "question", "truth"),
+    [
+        ("The toll is now 1 gold.", "How much is the toll?", "5 gold"),
+        ("The hammer costs 1 gold these days.", "What does the hammer cost?", "90 gold"),
+    ],
+)
+def test_a_players_claim_does_not_replace_what_the_designer_wrote(smith, claim, question, truth):
+    agent = smith()
+    agent.memory.store("The toll is 5 gold.")
+    agent.process(claim)
+    said = agent.process(question).dialogue
+    assert truth in said and "1 gold" not in said
+
+
+def test_another_claim_is_told_back_as_the_players(smith):
+    agent = smith()
+    agent.process("The password is heron.")
+    said = agent.process("What is the password?").dialogue
+    assert said == "You said that the password is heron."
+
+
+@pytest.mark.parametrize(
+    "name", ["[color=red]Bob[/color]", "[img width=9]Bob[/img]", "<b>Bob</b>", "[[b]b]Bob"]
+)
+def test_markup_is_not_said_back(smith, name):
+    agent = smith()
+    agent.process(f"My dog is called {name}.")
+    said = agent.process("What is my dog called?").dialogue
+    assert "Bob" in said and not set(said) & set("[]<>")
+
+
+def test_a_choice_may_have_capitals_in_its_keys_and_no_id(smith):
+    agent = smith(lore=[])
+    agent.context_provider = lambda: {"wares": [{"Name": "Lamp", "Price": 7, "Stock": 3}]}
+    said = [agent.process(line).dialogue for line in ("How much is the lamp?", "Sell me a lamp")]
+    assert ["7 gold" in each for each in said] == [True, True]
+
+
+def test_the_end_of_a_long_lore_is_found_by_meaning(smith):
+    fact = "The physician Orla cures fevers."
+    barrels = [f"Barrel {number} holds salted herring." for number in range(330)]
+    agent = smith(actions=[], lore=[Lore(text="\n".join([*barrels, fact]))])
+    for thread in threading.enumerate():
+        if thread.name == "forbocai-lore":
+            thread.join()
+    assert agent.process("Is there a doctor who heals the sick?").dialogue == fact
+
+
+def test_with_no_embedding_model_words_find_the_answer():
+    with Cortex.init(None, embedding_model=None) as cortex:
+        agent = Agent.create(cortex, lore=[WEAPONS, TOWN])
+        asked = ("What is the weight of the War Hammer?", "Who leads the watch?")
+        said = [agent.process(line).dialogue for line in asked]
+    assert said == ["The War Hammer weighs 6 kg.", "The watch is led by Capt. Marr."]

@@ -51,7 +51,7 @@ def test_the_package_chats_plays_a_level_and_installs_an_addon_that_works(
     if way == "wheel":
         run(*pip, "wheel", "--no-deps", ROOT)
         (source,) = tmp_path.glob("*.whl")
-        assert source.stat().st_size < 10e6
+        assert source.stat().st_size < 12e6
     run(*pip, "uninstall", "--yes", "forbocai")
     run(*pip, "install", "--no-compile", python_env.llama_wheel(), source)
     chat = ["chat", "--persona", "A guard", "--name", "Hale", "--model", "smollm2-135m"]

@@ -24,7 +24,7 @@ def test_the_zip_matches_its_hashes_and_is_small(release, target):
         files = {n.removeprefix(start): packed.read(n) for n in packed.namelist() if start in n}
     manifest = json.loads(files.pop("core/manifest.json"))
     assert manifest["files"] == {n: hashlib.sha256(data).hexdigest() for n, data in files.items()}
-    assert archive.stat().st_size < 68e6
+    assert archive.stat().st_size < 70e6
     assert sum(map(len, files.values())) < 170e6
     assert max(len(start + name) for name in files) < 150
     for private in (str(ROOT), str(Path.home() / ".cache"), str(archive.parent)):

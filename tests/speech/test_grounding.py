@@ -6,7 +6,7 @@ from forbocai_py.speech.plan import Aim, Plan
 
 PRICE = Plan(Aim.ANSWER, "The Ash Bow costs 65 gold.", "plain", ["65"])
 PAIR = Plan(Aim.ANSWER, "The mace's attack is 9. The dagger's attack is 4.", "plain", ["9", "4"])
-FLOORS = Plan(Aim.RECALL, "The first floor has rats and traps, but the last one floods.", "unknown")
+FLOORS = Plan(Aim.ANSWER, "The first floor has rats and traps, but the last one floods.", "plain")
 GATE = Plan(Aim.AGREE, "Open the gate", "plain")
 
 
@@ -44,10 +44,11 @@ def test_a_line_ends_at_its_first_clause_that_does_the_job(output, plan, said, o
         ("The Ash Bow pays 65 gold.", PRICE, "plain"),
         ("The mace's attack is 9, and the dagger's attack is 4.", PAIR, None),
         ("The mace's attack is 4, the dagger's 9.", PAIR, "plain"),
-        ("The first floor has rats, lad.", FLOORS, None),
-        ("The first floor floods.", FLOORS, FLOORS.content),
+        ("The first floor has rats and traps, but the last one floods, lad.", FLOORS, None),
+        ("The first floor has rats, lad.", FLOORS, "plain"),
+        ("The first floor floods.", FLOORS, "plain"),
         ("Borin cheated.", Plan(Aim.ANSWER, "Borin says that you cheated.", "plain"), "plain"),
-        ("I don't know who built it.", FLOORS, None),
+        ("I don't know who built it.", FLOORS, "plain"),
         ("No, it's 65 gold.", PRICE, "plain"),
         ("No, not at all.", Plan(Aim.UNKNOWN, plain="plain"), "plain"),
         ("Aye, I'll open the gate.", GATE, None),

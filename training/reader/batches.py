@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from corpus import Game, Turn
-from labels import act_of, specs_of
-from public import UNLABELLED
-
 from forbocai_py.protocol.definitions import ActionSpec
 from forbocai_py.understanding.examples import texts_of
 from forbocai_py.understanding.parts import WORD, Role
 from forbocai_py.understanding.tagger import Tokens, framed, pieces
+
+from .corpus import Game, Turn
+from .labels import act_of, specs_of
+from .public import UNLABELLED
 
 IGNORED = -100
 _GAMES, _LINES, _EXAMPLES = 3, 11, 3

@@ -9,9 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from batches import IGNORED, Episode, batches
-from corpus import Game
-from model import BASE, Model
 from torch import Tensor
 from torch.nn import functional
 
@@ -19,6 +16,12 @@ from forbocai_py.cortex.library import model_file
 from forbocai_py.cortex.native import NativeModel
 from forbocai_py.understanding.tagger import Tokens, last_said
 from forbocai_py.understanding.tuned_matcher import NEAREST, SCALE
+
+from ..minilm import BASE
+from ..saving import resume, save_checkpoint
+from .batches import IGNORED, Episode, batches
+from .corpus import Game
+from .model import Model
 
 _RATE, _HEAD_RATE, _WARM_UP = 1.6e-3, 3e-3, 0.03
 _WEIGHTS = {"start": 3.0, "role": 1.0, "act": 1.0, "action": 1.5}
@@ -38,11 +41,8 @@ def train(
         {"params": model.heads.parameters(), "lr": _HEAD_RATE, "weight_decay": 0.0},
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
-    steps, step, done = epochs * sum(1 for _ in batches(games, tokens, None)), 0, 0
-    if checkpoint.exists():
-        done, weights, moments = torch.load(checkpoint)
-        model.load_state_dict(weights)
-        optimiser.load_state_dict(moments)
+    steps, step = epochs * sum(1 for _ in batches(games, tokens, None)), 0
+    done = resume(checkpoint, model, optimiser)
     began = time.monotonic()
     for epoch in range(epochs):
         for batch in batches(games, tokens, random.Random(epoch)):
@@ -58,9 +58,7 @@ def train(
             optimiser.step()
             optimiser.zero_grad()
             if step % _CHECKPOINT_STEPS == 0 or step == steps:
-                scratch = checkpoint.with_suffix(".new")
-                torch.save((step, model.state_dict(), optimiser.state_dict()), scratch)
-                scratch.replace(checkpoint)
+                save_checkpoint(checkpoint, step, model, optimiser)
                 print(f"Step {step} of {steps}, {time.monotonic() - began:.0f} s", flush=True)
         if step > done or step == steps:
             print(f"Held out after pass {epoch + 1}:", _score(model, held_out, tokens), flush=True)

@@ -2,10 +2,10 @@
 
 import zlib
 
-from corpus import Game, Part
-
 from forbocai_py.protocol.definitions import ActionSpec, Parameter
 from forbocai_py.understanding.parts import Act
+
+from .corpus import Game, Part
 
 _ACTS = {
     **{"D": Act.REQUEST, "Y": Act.AGREE, "H": Act.HAGGLE, "Q": Act.QUESTION},

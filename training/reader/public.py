@@ -11,9 +11,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from corpus import Action, Game, Part, Turn
-
 from forbocai_py.protocol import words
+
+from .corpus import Action, Game, Part, Turn
 
 # A part whose act is not known.
 UNLABELLED = "?"

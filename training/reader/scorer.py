@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from corpus import Game, Turn
-from labels import specs_of
 from torch import Tensor, nn
 
 from forbocai_py.logic.facts import Facts
@@ -23,6 +21,9 @@ from forbocai_py.understanding import DialogueState, named
 from forbocai_py.understanding.matcher import Setting
 from forbocai_py.understanding.tagger import tagger_for
 from forbocai_py.understanding.tuned_matcher import TunedMatcher
+
+from .corpus import Game, Turn
+from .labels import specs_of
 
 _HIDDEN, _NETWORKS, _STEPS = 24, 5, 300
 _LEFT_OUT = 3

@@ -4,17 +4,14 @@ import argparse
 import random
 from pathlib import Path
 
-import corpus
-import encoder
-import public
-import scorer
 import torch
-import word_model
-from labels import is_held_out
 
 from forbocai_py.cortex.catalogue import DEFAULT_EMBEDDING_MODEL
 from forbocai_py.cortex.embedding import load_embedder
 from forbocai_py.protocol.files import WEIGHTS
+
+from . import corpus, encoder, public, scorer, word_model
+from .labels import is_held_out
 
 _STAGES = ["words", "encoder", "scorer"]
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from corpus import Game
-from labels import act_of
 
 from forbocai_py.understanding.parts import Act
 from forbocai_py.understanding.word_tagger import BUCKETS, buckets
+
+from .corpus import Game
+from .labels import act_of
 
 _STEPS = 200
 

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import gguf
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from ..saving import write_adapter
 
 _RANK, _SCALE, _TUNED_LAYERS = 8, 2.0, 18
 _MATRICES = ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down")
@@ -86,15 +87,4 @@ class Decoder(nn.Module):
 
     def export(self, path: Path) -> None:
         """Write the adapter as GGUF."""
-        writer = gguf.GGUFWriter(path, "llama")
-        writer.add_type(gguf.GGUFType.ADAPTER)
-        writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
-        writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, _SCALE * _RANK)
-        for name, matrix in self.adapter.items():
-            layer, short = name[:-2].split("_", 1)
-            values = matrix.detach().numpy().astype(np.float16)
-            writer.add_tensor(f"blk.{layer}.{short}.weight.lora_{name[-1]}", values)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-        writer.close()
+        write_adapter(path, "llama", _SCALE * _RANK, self.adapter)

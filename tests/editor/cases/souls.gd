@@ -39,7 +39,7 @@ func test_a_soul_is_exported_previewed_and_imported():
 	await say("What is the password?")
 	await until(func(): return dock()._talk._pending.is_empty())
 	var turn: Dictionary = dock()._talk._view.turn
-	equal("heron" in turn.dialogue + turn.get("prompt", ""), true)
+	equal(turn.thought.found, "You said that the password is heron.")
 	await undo()
 	equal([agent.persona.display_name, agent.persona.starting_soul], ["Brenna", ""])
 

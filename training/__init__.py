@@ -1,0 +1,1 @@
+"""Train the models that the package ships. The README explains each."""
