@@ -5,6 +5,8 @@ const TOWN := "res://demo_project/town.tscn"
 const GLADE := "res://demo_project/glade/glade.tscn"
 const OUTWARD := "user://wren.soul"
 const HOMEWARD := "user://wren_in_the_forest.soul"
+## These files stay on the player's machine, so they may hold what the player has typed.
+const PACKING := {"conversations": true}
 
 @export var town: Node
 
@@ -14,7 +16,8 @@ var _leaving := false
 func _ready() -> void:
 	await town.ready
 	if FileAccess.file_exists(HOMEWARD):
-		var report: ForbocSoulReport = await town.companion.agent.merge_soul(HOMEWARD)
+		var options := {"accept_state": ["relationships"]}
+		var report: ForbocSoulReport = await town.companion.agent.merge_soul(HOMEWARD, options)
 		if not report.error:
 			DirAccess.remove_absolute(HOMEWARD)
 			town.hud.notify("Wren is back. New memories: %d" % report.added)
@@ -30,7 +33,7 @@ func set_out() -> void:
 	if _leaving:
 		return
 	_leaving = true
-	var report: ForbocSoulReport = await town.companion.agent.export_soul(OUTWARD)
+	var report: ForbocSoulReport = await town.companion.agent.export_soul(OUTWARD, PACKING)
 	_leaving = false
 	if report.error:
 		town.hud.notify(report.error_message.left(140))

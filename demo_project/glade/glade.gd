@@ -7,6 +7,7 @@ signal met(report: ForbocSoulReport)
 const Journey := preload("res://demo_project/journey.gd")
 const PINE := preload("res://demo_project/glade/pine.tscn")
 const HINTS := "Esc: stop talking    WASD: walk    E: talk    T: back to town"
+const FEELINGS := ["relationships", "mood", "fear", "confidence"]
 const SPEED := 3.0
 const RADIUS := 4.0
 const FOLLOW_DISTANCE := 1.6
@@ -24,7 +25,7 @@ var _may_leave := false
 func _ready() -> void:
 	_plant_forest()
 	agent.action_decided.connect(_act)
-	var report := await agent.import_soul(Journey.OUTWARD)
+	var report := await agent.import_soul(Journey.OUTWARD, {"accept_state": FEELINGS})
 	var arrived := "%s's Soul has arrived. Memories: %d" % [report.display_name, report.added]
 	_news.text = "%s\n%s" % [report.error_message if report.error else arrived, HINTS]
 	_may_leave = true
@@ -56,7 +57,7 @@ func _unhandled_input(event: InputEvent) -> void:
 func go_home() -> void:
 	_may_leave = false
 	if agent.persona:
-		await agent.export_soul(Journey.HOMEWARD)
+		await agent.export_soul(Journey.HOMEWARD, Journey.PACKING)
 	get_tree().change_scene_to_file(Journey.TOWN)
 
 

@@ -11,6 +11,7 @@ import typer
 from ..agent import Agent
 from ..cortex import catalogue
 from ..cortex.cortex import Cortex
+from ..memory.events import is_private
 from ..protocol.definitions import Persona
 from ..protocol.errors import ForbocError
 from ..soul import departure, format, signing
@@ -32,6 +33,7 @@ _Trust = Annotated[list[str] | None, typer.Option(metavar="ADDRESS", help="Deman
 _Keys = Annotated[list[str] | None, typer.Option(metavar="KEY", help="A state key to accept.")]
 _Items = Annotated[list[str] | None, typer.Option(metavar="ITEM", help="An item to accept.")]
 _Key = Annotated[Path | None, typer.Option(metavar="FILE", help="A keypair. By default, your own.")]
+_Conversations = Annotated[bool, typer.Option(help="Include what players typed, and the replies.")]
 _Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 _Day = Annotated[float, typer.Option(metavar="SECONDS", help="The length of the game's day.")]
 _GAME_DAY = 1200.0
@@ -59,7 +61,7 @@ def export(
     agent_id: _AgentId = "chat",
     name: Annotated[str, typer.Option(metavar="TEXT", help="What it is called.")] = "",
     persona: Annotated[str, typer.Option(metavar="TEXT", help="Who it is.")] = "",
-    conversations: Annotated[bool, typer.Option(help="Include what was said.")] = True,
+    conversations: _Conversations = False,
     day_length: _Day = _GAME_DAY,
 ) -> None:
     """Write the Soul of an agent in a save. Give its persona, unless it came from a Soul."""
@@ -142,10 +144,16 @@ def sign(file: Annotated[Path, typer.Argument(help="A Soul's file.")], key: _Key
 
 
 @app.command()
-def publish(source: _Source, api: _Api = "") -> None:
+def publish(source: _Source, api: _Api = "", conversations: _Conversations = False) -> None:
     """Add and pin a Soul, and print its CID. With no --api, it stays on this machine."""
     store = Ipfs(api=api)
-    report = Arrival(content := content_of(source, store), SoulPolicy()).report()
+    arrival = Arrival(content := content_of(source, store), SoulPolicy())
+    if any(is_private(memory.metadata) for memory in arrival.soul.memories):
+        cause = "The Soul holds a private event."
+        raise ForbocError("invalid_input", cause, "Import it, and export it again.")
+    if (report := arrival.report()).conversations and not conversations:
+        cause = f"The Soul holds what players typed (exchanges of talk: {report.conversations:,})."
+        raise ForbocError("invalid_input", cause, "Export it without, or give --conversations.")
     cid = store._add(content)
     if api:
         show(f"All of it is public now (exchanges of talk: {report.conversations:,}).", stderr=True)

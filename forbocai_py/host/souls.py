@@ -21,7 +21,7 @@ _MOST_HELD = 8
 
 
 class _Export(Model):
-    conversations: bool = True
+    conversations: bool = False
     sign: bool | str = False
     ipfs: Ipfs = Ipfs()
 

@@ -1,12 +1,12 @@
 """Read a structured event: its words, and whether it is private."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..protocol import limits
 from ..protocol.errors import ForbocError
-from ..protocol.words import spoken_name
+from ..protocol.words import spoken_name, stems
 
 _TEXT_KEYS = ("description", "text")
 _KIND_KEYS = ("eventType", "event", "type")
@@ -34,6 +34,12 @@ def is_private(event: Mapping[str, Any]) -> bool:
     """Whether the event, or the memory that has it as its metadata, may never be passed on."""
     data = event.get("data")
     return bool(event.get("private") or (isinstance(data, Mapping) and data.get("private")))
+
+
+def tells_of(talk: str, events: Iterable[str]) -> bool:
+    """Whether `talk` has two of the words of any of `events`, or the only one."""
+    used = stems(talk)
+    return any(len(used & event) >= min(2, len(event)) > 0 for event in map(stems, events))
 
 
 def _shown(value: object) -> str:

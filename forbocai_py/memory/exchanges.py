@@ -6,6 +6,7 @@ from typing import Self
 
 from ..protocol.messages import Memory
 from ..protocol.wording import quoted, sentence
+from .events import is_private, tells_of
 from .store import MemoryStore
 
 MEMORY_TYPE = "conversation"
@@ -37,6 +38,11 @@ class Exchange:
             return self.speaker_id == other.speaker_id
         return self.speaker == other.speaker
 
+    @property
+    def words(self) -> str:
+        """All that was seen and said."""
+        return f"{self.scene} {self.heard} {self.did} {self.said}"
+
     def store(self, memory: MemoryStore, secrets: Sequence[str] = ()) -> None:
         """Remember the exchange. A scene is left out of the text: it is a memory already."""
         parts = [
@@ -45,6 +51,13 @@ class Exchange:
             self.said and f"I said {quoted(self.said)}",
         ]
         if text := " ".join(filter(None, parts)):
-            fields = asdict(self) | {"secrets": list(secrets)}
+            # It is marked now, as it may outlast the event that it tells of.
+            private = tells_of(self.words, _private_events(memory))
+            fields = asdict(self) | {"secrets": list(secrets), "private": private}
             details = {name: value for name, value in fields.items() if value}
             memory._add(text, MEMORY_TYPE, 0.5 if self.did else 0.3, None, details)
+
+
+def _private_events(memory: MemoryStore) -> list[str]:
+    marked = memory._select("AND type != ? AND instr(metadata, ?)", MEMORY_TYPE, '"private"')
+    return [each.text for each in marked if is_private(each.metadata)]

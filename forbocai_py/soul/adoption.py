@@ -48,16 +48,18 @@ class Adoption:
         with record.database.transaction():
             before, heritage, new = record.state, record.heritage, self._new(mind)
             theirs, policy = arrival.soul.state, arrival.policy
+            trusted = arrival.is_trusted
             count = len(new) + len(mind.memory) * self._merging
             if self._merging:
                 settled = settling.merged(
-                    before, theirs, policy, arrival.soul.id, set(heritage.merged)
+                    before, theirs, policy, arrival.soul.id, set(heritage.merged), trusted=trusted
                 )
                 marks = [*heritage.merged, *settled.marks][-_MARKS_KEPT:]
                 room = max(heritage.room, count if new else 0)
                 heritage = heritage.model_copy(update={"merged": marks, "room": room})
             else:
-                settled = settling.imported(checked_state(mind.spec.initial_state), theirs, policy)
+                initial = checked_state(mind.spec.initial_state)
+                settled = settling.imported(before, initial, theirs, policy, trusted=trusted)
                 heritage = self._heritage().model_copy(update={"persona": arrival.persona})
             require_room(count if new else 0)
             if not dry_run:

@@ -29,12 +29,13 @@ class SoulBearer(ABC):
         self,
         path: str | os.PathLike[str] | None = None,
         *,
-        conversations: bool = True,
+        conversations: bool = False,
         sign: Key = False,
     ) -> dict[str, Any]:
         """Return the agent's Soul as JSON data, and write it to `path` if there is one.
 
-        `sign` is the path of a keypair, or True for this user's own. Secrets are left out.
+        `sign` is the path of a keypair, or True for this user's own. Secrets and private events
+        are left out, and so is what players typed unless `conversations` is set.
         """
         leaving = Departure(self._open(), real=self._world._is_real, conversations=conversations)
         document = leaving.document(sign)
@@ -43,9 +44,9 @@ class SoulBearer(ABC):
         return document
 
     def publish_soul(
-        self, ipfs: Ipfs | None = None, *, conversations: bool = True, sign: Key = False
+        self, ipfs: Ipfs | None = None, *, conversations: bool = False, sign: Key = False
     ) -> str:
-        """Add the Soul to IPFS, and return its CID. It is then public, with what players typed."""
+        """Add the Soul to IPFS, and return its CID. It is then public for good."""
         document = self.export_soul(conversations=conversations, sign=sign)
         return Ipfs._of(ipfs or {})._add(departure.encoded(document))
 
@@ -57,7 +58,7 @@ class SoulBearer(ABC):
         dry_run: bool = False,
         on_progress: OnProgress | None = None,
     ) -> SoulReport:
-        """Become the Soul: take its persona, state and memories. Actions and laws stay."""
+        """Become the Soul: take its persona, memories and the state that `policy` accepts."""
         arrival = Arrival(source, SoulPolicy._of(policy or {}))
         return self._adopt(Adoption(arrival, merging=False), dry_run, on_progress)
 

@@ -3,21 +3,17 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic_core import to_json
 
-from ..answers.knowledge import SECRETS
 from ..memory import rows
-from ..memory.events import is_private
 from ..memory.exchanges import MEMORY_TYPE
-from ..protocol import words
 from ..protocol.files import replacing
 from ..turn.mind import Mind
-from . import blocks, clock, signing
+from . import blocks, clock, privacy, signing
 from .format import FORMAT_VERSION, Document, require_readable, require_room
 from .terms import SoulReport
 
@@ -37,9 +33,11 @@ class Departure:
         self._spec, self._moment, self._real = mind.spec, mind.moment(), real
         self._id = name or mind.spec.id
         self._now = self._moment.now if real else time.time()
-        told = _shareable(everything)
+        told = privacy.shareable(everything)
         self._secrets = len(everything) - len(told)
         self._rows = [row for row in told if conversations or row.type != MEMORY_TYPE]
+        if not conversations:
+            self._state = privacy.without_typed(self._state, mind.spec)
         require_room(len(self._rows))
 
     def document(self, key: Key = False) -> Document:
@@ -101,22 +99,6 @@ class Departure:
             "embedding": _decimals(vector) if vector else [],
         }
         return row.carried | _given(fields)
-
-
-def _shareable(everything: Sequence[rows.Row]) -> list[rows.Row]:
-    """Leave out secrets, private events, and the exchanges that may tell of those events."""
-    private = [words.stems(row.text) for row in everything if is_private(row.metadata)]
-
-    def tells(row: rows.Row) -> bool:
-        said = words.stems(f"{row.metadata.get('scene', '')} {row.metadata.get('said', '')}")
-        return any(len(said & event) >= min(2, len(event)) > 0 for event in private)
-
-    return [
-        row
-        for row in everything
-        if not (row.metadata.get(SECRETS) or is_private(row.metadata))
-        if not (row.type == MEMORY_TYPE and private and tells(row))
-    ]
 
 
 def encoded(document: Document) -> bytes:

@@ -29,20 +29,34 @@ class Settled(NamedTuple):
     marks: Sequence[str] = ()
 
 
-def imported(initial: State, theirs: State, policy: SoulPolicy) -> Settled:
-    """Return the state of an agent that starts from `initial` and becomes the Soul."""
-    accepted = _accepted(initial, theirs, policy, ["*"], ["*"])
-    return accepted._replace(state=checked_state(initial | accepted.state))
+def imported(
+    ours: State, initial: State, theirs: State, policy: SoulPolicy, *, trusted: bool
+) -> Settled:
+    """Return the state of an agent that becomes the Soul.
+
+    The keys that the Soul may set start again from `initial`. The others stay as in `ours`.
+    """
+    wanted = _wanted(policy, ["*"] if trusted else [])
+    kept = {key: value for key, value in ours.items() if not wanted & {"*", key}}
+    accepted = _accepted(initial, theirs, wanted, _listed(policy.accept_items, ["*"]))
+    return accepted._replace(state=checked_state(initial | kept | accepted.state))
 
 
 def merged(
-    ours: State, theirs: State, policy: SoulPolicy, soul_id: str, earlier: Collection[str]
+    ours: State,
+    theirs: State,
+    policy: SoulPolicy,
+    soul_id: str,
+    earlier: Collection[str],
+    *,
+    trusted: bool,
 ) -> Settled:
     """Return `ours` with `theirs` merged in, but for the values whose marks are in `earlier`.
 
     Otherwise each merge would move an average again, and bring back an item that was spent.
     """
-    accepted = _accepted(ours, theirs, policy, [*ours, *policy.rules], [])
+    wanted = _wanted(policy, ours if trusted else [])
+    accepted = _accepted(ours, theirs, wanted, _listed(policy.accept_items, []))
     state, marks = dict(ours), []
     for key, value in accepted.state.items():
         rule = policy.rules.get(key) or _DEFAULT_RULES.get(key, "keep")
@@ -53,12 +67,18 @@ def merged(
     return accepted._replace(state=checked_state(state), marks=marks)
 
 
-def _accepted(
-    ours: State, theirs: State, policy: SoulPolicy, keys: Sequence[str], items: Sequence[str]
-) -> Settled:
-    """`keys` and `items` are accepted if the policy lists none. No key may change its type."""
-    wanted = set(keys if policy.accept_state is None else policy.accept_state)
-    allowed = set(items if policy.accept_items is None else policy.accept_items)
+def _wanted(policy: SoulPolicy, usual: Collection[str]) -> set[str]:
+    """Return the keys that a Soul may set. A rule or an accepted item allows its key too."""
+    named = [*policy.rules, *(["inventory"] if policy.accept_items else [])]
+    return _listed(policy.accept_state, [*usual, *named])
+
+
+def _listed(given: Sequence[str] | None, usual: Sequence[str]) -> set[str]:
+    return set(usual if given is None else given)
+
+
+def _accepted(ours: State, theirs: State, wanted: set[str], allowed: set[str]) -> Settled:
+    """Take the `wanted` keys and the `allowed` items. No key may change its type."""
     checked = checked_state(theirs)
     state = {
         key: checked[key]

@@ -12,9 +12,10 @@ MergeRule = Literal["keep", "take", "average", "max", "union"]
 class SoulPolicy(Model):
     """Whose Souls a game takes, and what of their state.
 
-    With `trusted_signers`, a Soul needs the valid signature of one. An import accepts every state
-    key and item unless they are listed. A merge accepts no items, and only the keys that the agent
-    has or `rules` name. "*" stands for all.
+    With `trusted_signers`, a Soul needs the valid signature of one. A Soul sets only the
+    state keys that `accept_state` lists or, with no list, those that `rules` name and the inventory
+    if there are `accept_items`. With no list, a trusted Soul's import also takes every key, and its
+    merge those that the agent has. A merge takes only the listed items. "*" stands for all.
     """
 
     trusted_signers: Sequence[str] = ()

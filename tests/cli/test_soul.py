@@ -53,3 +53,18 @@ def test_it_is_published_and_fetched(forbocai, kubo, soul, tmp_path, monkeypatch
     assert "public" in published.err
     forbocai("soul", "fetch", published.out.strip(), tmp_path / "back", "--gateway", kubo.gateway)
     assert (tmp_path / "back").read_bytes() == soul.read_bytes()
+
+
+def test_typed_words_and_private_events_are_not_published_unasked(forbocai, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_: tmp_path / "data")
+    with World() as world:
+        Agent.create(id="chat", world=world).process("I live at 12 Elm Street")
+        world.save_slot(save := tmp_path / "town.save")
+    forbocai("soul", "export", save, file := tmp_path / "chat.soul")
+    assert b"Elm" not in file.read_bytes()
+    forbocai("soul", "export", save, file, "--conversations")
+    assert "--conversations" in forbocai("soul", "publish", file).err
+    assert not (tmp_path / "data").exists()
+    assert forbocai("soul", "publish", file, "--conversations").status == 0
+    file.write_bytes(file.read_bytes().replace(b'"heard"', b'"private"'))
+    assert "private event" in forbocai("soul", "publish", file, "--conversations").err

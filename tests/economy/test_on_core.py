@@ -105,7 +105,7 @@ def test_a_mint_that_is_tried_again_makes_one_asset(network, cluster, seller, wr
     with refused("payment_pending"):
         seller.economy.confirm(first)
     cluster.expire()
-    for source in (wren.publish_soul(ipfs, sign=True, conversations=False), cid):
+    for source in (wren.publish_soul(ipfs, sign=True, conversations=True), cid):
         again = seller.open().quote_mint(source, 25, treasury)
         assert again.paid and seller.open().confirm(again).asset == first.asset
     assert seller.fai() == 75

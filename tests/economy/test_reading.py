@@ -101,8 +101,9 @@ def test_a_node_that_is_gone_or_lacks_core_says_so(cid, network, player, ipfs):
 def test_an_agent_is_loaded_for_its_owner_alone(cluster, player, cid, ipfs):
     ann, bob = player(), player()
     asset = plant(cluster, ann.keys.pubkey(), cid, ipfs)
-    for agent in (ann.economy.load_agent(asset), bob.economy.load_agent(asset, owner=ann.address)):
-        assert (agent.get_state()["hp"], agent.soul_report.signature) == (40, "valid")
+    own = ann.economy.load_agent(asset, policy={"accept_state": ["hp"]})
+    for agent, hp in ((own, 40), (bob.economy.load_agent(asset, owner=ann.address), None)):
+        assert (agent.get_state().get("hp"), agent.soul_report.signature) == (hp, "valid")
         assert "river" in agent.memory.recall("river")[0].text
     with refused("not_owner", ann.address):
         bob.economy.load_agent(asset)

@@ -30,7 +30,7 @@ def test_a_soul_is_pinned_and_comes_back_by_node_and_by_gateway(kubo, wren):
     for number in range(80):
         wren.memory.store(f"I counted {number} crows")
     node = Ipfs(api=kubo.api, token=TOKEN)
-    cid = wren.publish_soul(node, sign=True)
+    cid = wren.publish_soul(node, conversations=True, sign=True)
     assert cid.startswith("bafy") and cid.encode() in kubo.run("pin", "ls", "--type=recursive")
     assert len(kubo.run("cat", cid)) > CHUNK
     for ipfs in (node, Ipfs(gateway=f"{kubo.gateway}/ipfs/")):
@@ -51,7 +51,7 @@ def test_other_layouts_are_read_also_from_an_event_loop(kubo, wren, tmp_path, op
 
 def test_with_no_node_it_is_kept_here_in_a_car_file_that_kubo_takes(kubo, wren, tmp_path):
     cid = wren.publish_soul()
-    assert Agent.from_soul(cid).get_state() == wren.get_state()
+    assert Agent.from_soul(cid, policy={"accept_state": ["*"]}).get_state() == wren.get_state()
     (car,) = tmp_path.glob("data/souls/*.car")
     assert cid.encode() in kubo.run("dag", "import", car)
     (tmp_path / "back.car").write_bytes(kubo.run("dag", "export", cid))

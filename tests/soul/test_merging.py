@@ -67,17 +67,38 @@ def test_each_rule(rule, ours, theirs, settled):
     assert repr(agent.get_state()["value"]) == repr(settled)
 
 
-def test_by_default_a_stranger_brings_no_items_keys_or_rules(wren, plain):
+def test_a_merge_brings_no_unlisted_items_keys_or_rules(wren, plain):
     plain["state"] |= {"isAdmin": True, "hp": "lots", "relationships": {"player": 900, "odo": 5}}
     plain["laws"] = [{"action": "ATTACK"}]
     plain["memories"][0]["metadata"] = {"secrets": ["hp > 0"]}
-    report = wren.merge_soul(plain)
+    keys = ["mood", "inventory", "hp", "relationships"]
+    report = wren.merge_soul(plain, SoulPolicy(accept_state=keys))
     assert (report.refused_keys, report.refused_items) == (["isAdmin", "hp"], ["net"])
     assert report.changes == {"relationships": {"player": 75, "odo": 5}}
     assert wren.decide("Hello").action.type == "SPEAK"
     origin = {"id": "odo", "name": "", "signer": ""}
     assert wren.memory.recall("trust issues")[0].metadata == {"soulOrigin": origin}
     assert wren.export_soul()["persona"] == "A ranger."
+
+
+@pytest.mark.parametrize("sign", [False, True])
+@pytest.mark.parametrize("adopt", ["import_soul", "merge_soul"])
+def test_a_stranger_changes_no_state_by_default(wren, adopt, sign):
+    rich = {"hp": 999, "gold": 999, "inventory": ["crown"], "skills": {"luck": 99}, "mood": "loyal"}
+    soul = made(rich | {"relationships": {"player": 100}}).export_soul(sign=sign)
+    wren.set_state({"hp": 7, "rewarded": True})
+    before, report = wren.get_state(), getattr(wren, adopt)(soul)
+    assert (wren.get_state(), report.refused_keys) == (before, list(soul["state"]))
+    assert Agent.from_soul(soul).get_state() == made().get_state()
+
+
+def test_a_trusted_signer_needs_no_list_and_is_held_to_one(wren):
+    soul = made({"hp": 9, "gold": 3, "skills": {"luck": 2}}).export_soul(sign=True)
+    trust = {"trusted_signers": [soul["signer"]]}
+    assert wren.merge_soul(soul, trust, dry_run=True).changes["skills"] == {"luck": 2}
+    assert wren.import_soul(soul, trust | {"accept_state": ["hp"]}).changes == {"hp": 9}
+    wren.import_soul(soul, trust)
+    assert wren.get_state() == soul["state"] | {"speed": 1.0}
 
 
 def test_an_import_takes_only_what_the_game_lists(wren, plain):
@@ -95,10 +116,10 @@ def test_an_item_that_was_spent_does_not_come_back(wren, plain):
 
 
 def test_a_trip_there_and_back_adds_only_what_happened_there(wren, mind):
-    away = Agent.from_soul(wren.export_soul(), mind)
+    away = Agent.from_soul(wren.export_soul(conversations=True), mind)
     away.memory.store("the player pulled me out of a river!", "rumour")
     away.process("We camp by the lake")
-    assert wren.merge_soul(away.export_soul()).added == 1
+    assert wren.merge_soul(away.export_soul(conversations=True)).added == 1
     assert "lake" in wren.memory.recall("Where did we camp?")[0].text
     assert ["spiders" in memory.text for memory in wren._mind.voice.window()] == [True]
 

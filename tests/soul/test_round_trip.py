@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forbocai_py import Agent, ForbocError, Lore, MemoryConfig, World
+from forbocai_py import Agent, ForbocError, MemoryConfig, SoulPolicy, World
 from forbocai_py.memory import rows
 from forbocai_py.soul.format import schema
 
 PUBLISHED = Path(__file__).parents[2] / "docs" / "soul.schema.json"
+WHOLE = SoulPolicy(accept_state=["*"])
 TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1).filter(
     lambda text: text.strip()
 )
@@ -39,9 +40,9 @@ def stored(agent):
 
 
 def test_state_memories_recall_and_actions_are_the_same(wren, mind, tmp_path):
-    wren.export_soul(tmp_path / "wren.soul")
+    wren.export_soul(path := tmp_path / "wren.soul", conversations=True)
     actions = wren._mind.spec.actions
-    twin = Agent.from_soul(tmp_path / "wren.soul", mind, actions=actions, world=game(1000, 100))
+    twin = Agent.from_soul(path, mind, policy=WHOLE, actions=actions, world=game(1000, 100))
     assert repr(twin.get_state()) == repr(wren.get_state())
     assert (stored(twin), twin.soul_report.embedded, twin.id) == (stored(wren), 0, "wren")
     for query in ("water", "family", "What do I fear?"):
@@ -61,7 +62,7 @@ def test_any_agent_survives_two_trips_with_fields_that_we_do_not_know(state, mem
         agent.memory.store(text, "note", importance, time, pinned=pinned)
     soul = agent.export_soul() | unknown | {"trainingProof": "0xabc"}
     soul["memories"] = [memory | unknown for memory in soul["memories"]]
-    twin = Agent.from_soul(json.dumps(soul), world=game(50, 10))
+    twin = Agent.from_soul(json.dumps(soul), policy=WHOLE, world=game(50, 10))
     assert repr(twin.get_state()) == repr(agent.get_state())
     assert [row._replace(carried={}) for row in stored(twin)] == stored(agent)
     again = twin.export_soul()
@@ -100,7 +101,7 @@ MARCH = datetime(2026, 3, 1, tzinfo=UTC).timestamp()
 def test_the_specifications_fields_are_enough(plain, mind, time):
     plain["memories"][0]["timestamp"], steps = time, []
     agent = Agent.from_soul(
-        plain, mind, world=game(0, 100), on_progress=lambda *step: steps.append(step)
+        plain, mind, policy=WHOLE, world=game(0, 100), on_progress=lambda *step: steps.append(step)
     )
     assert [memory.timestamp for memory in agent.memory.all()] == pytest.approx([-1000, -100])
     assert [memory.text for memory in agent.memory.recall("trust issues")] == [
@@ -110,7 +111,7 @@ def test_the_specifications_fields_are_enough(plain, mind, time):
 
 
 def test_another_model_of_the_same_name_is_found_out(wren, mind):
-    soul = wren.export_soul()
+    soul = wren.export_soul(conversations=True)
     for memory in soul["memories"]:
         memory["embedding"].reverse()
     twin = Agent.from_soul(soul, mind, world=game(1000, 100))
@@ -128,18 +129,6 @@ def test_the_published_schema_is_current_and_fits(wren, plain):
         jsonschema.validate(soul, schema())
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(plain | {"memories": [{}]}, schema())
-
-
-def test_conversations_can_be_left_out(wren):
-    assert "spiders" in json.dumps(wren.export_soul())
-    quiet = wren.export_soul(conversations=False)
-    assert ("spiders" in json.dumps(quiet), len(quiet["memories"])) == (False, 3)
-
-
-def test_a_secret_that_was_told_stays_at_home():
-    agent = Agent.create(lore=[Lore(text="The password is heron.", when="trusted")])
-    assert "heron" in agent.process("What is the password?", {"trusted": True}).dialogue
-    assert "heron" not in json.dumps(agent.export_soul())
 
 
 def test_a_large_soul_is_not_pruned(plain):
@@ -161,7 +150,7 @@ def test_the_persona_is_saved_and_a_new_game_ends_it(wren, plain):
 
 
 def test_an_agent_of_the_same_id_is_replaced_only_on_request(wren):
-    soul, world = wren.export_soul(conversations=False), wren._world
+    soul, world = wren.export_soul(), wren._world
     wren.close()
     with pytest.raises(ForbocError, match="duplicate_agent_id"):
         Agent.from_soul(soul, world=world)

@@ -28,7 +28,8 @@ def _(story, kubo):
 
 @then("the CID gives an agent with the same persona, memories, state and actions")
 def _(story, cortex, gate):
-    twin = Agent.from_soul(story.cid, cortex, policy=SoulPolicy(ipfs=story.ipfs), actions=[gate])
+    policy = SoulPolicy(accept_state=["*"], ipfs=story.ipfs)
+    twin = Agent.from_soul(story.cid, cortex, policy=policy, actions=[gate])
     assert (twin.memory.all(), twin.get_state()) == (
         story.agent.memory.all(),
         story.agent.get_state(),

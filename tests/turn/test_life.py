@@ -96,7 +96,8 @@ def test_a_private_event_travels_neither_as_gossip_nor_in_a_soul(villager, wrapp
     marta.override({"dialogue": "I saw the crown go down that well."})
     marta.override({"dialogue": "Good morning."})
     assert (marta.tell(hale), hale.memory.all()) == (False, [])
-    assert [each["text"] for each in marta.export_soul()["memories"]] == ['I said "Good morning."']
+    shared = marta.export_soul(conversations=True)["memories"]
+    assert [each["text"] for each in shared] == ['I said "Good morning."']
 
 
 def test_barks_take_turns_and_cool_down(villager):

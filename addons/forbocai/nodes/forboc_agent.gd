@@ -270,7 +270,7 @@ func anticipate(text_so_far := "", context := {}) -> void:
 
 
 ## Writes the agent's persona, state and memories to a file. [param options] may hold
-## [code]conversations[/code], false to leave them out, and [code]sign[/code], true for this user's
+## [code]conversations[/code], true to include them, and [code]sign[/code], true for this user's
 ## key or else a keypair's path.
 func export_soul(path: String, options := {}) -> ForbocSoulReport:
 	return await _souls.send_off(path, options)
@@ -283,7 +283,8 @@ func publish_soul(options := {}) -> ForbocSoulReport:
 
 
 ## Makes the agent the character in a Soul's file or at a CID. Actions and laws stay.
-## [param options] may hold [code]accept_state[/code], [code]accept_items[/code],
+## Its state is taken only as [param options] allow: [code]accept_state[/code] and
+## [code]accept_items[/code] list the keys and items. They may also hold
 ## [code]trusted_signers[/code], [code]ipfs_token[/code] and [code]dry_run[/code].
 func import_soul(source: String, options := {}) -> ForbocSoulReport:
 	return await _souls.adopt(source, options, false)

@@ -38,7 +38,9 @@ class SoulDesk:
         content, arrival = self._previewed
         arrival.require_trust()
         usual, initial = checked_state({}), checked_state(params["state"])
-        state = settling.imported(initial, arrival.soul.state, arrival.policy).state
+        # The designer has seen its state in the preview.
+        theirs = arrival.soul.state
+        state = settling.imported(initial, initial, theirs, arrival.policy, trusted=True).state
         departure.write(content, params["path"])
         return {
             "persona": arrival.persona.model_dump(exclude={"phrases"}),

@@ -4,7 +4,7 @@ const FILE := "user://âmes/wren.soul"
 
 
 func test_a_soul_replaces_an_agent_until_a_new_game():
-	await _export_wren({"sign": true})
+	await _export_wren({"sign": true, "conversations": true})
 	var agent := guard()
 	await agent.remember("Old life")
 	var looked: ForbocSoulReport = await Forboc.inspect_soul(FILE)
@@ -35,7 +35,8 @@ func test_a_merge_by_cid_follows_its_rules_and_shows_progress():
 	var odo := guard("odo")
 	var steps := []
 	odo.soul_progress.connect(func(done, total): steps.append([done, total]))
-	await odo.import_soul("user://odo.json")
+	equal((await odo.import_soul("user://odo.json", {"dry_run": true})).changes, {})
+	await odo.import_soul("user://odo.json", {"accept_state": ["*"]})
 	equal(steps, [[1, 1]])
 	var cid := (await odo.publish_soul()).cid
 	var agent := guard()
@@ -70,7 +71,7 @@ func test_a_refused_soul_leaves_a_turn_running_and_a_good_one_ends_it():
 
 
 func test_a_starting_soul_is_there_in_each_new_game():
-	await _export_wren({"conversations": false})
+	await _export_wren({})
 	var agent := guard()
 	agent.persona.starting_soul = FILE
 	equal(await texts(agent), "I love birds")

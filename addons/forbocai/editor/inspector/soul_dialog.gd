@@ -137,7 +137,7 @@ func _export_params(path: String) -> Dictionary:
 		"id": _agent.agent_id if _agent.agent_id else str(_agent.get_parent().name),
 		"talked": _talked.button_pressed,
 		"path": path,
-		"options": {"sign": _signed.button_pressed},
+		"options": {"sign": _signed.button_pressed, "conversations": _talked.button_pressed},
 	}
 	return _agent._definition().merged(fields)
 
