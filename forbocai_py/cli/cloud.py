@@ -25,6 +25,7 @@ app = typer.Typer(
     help="Look after a Cloud Brain's games, and publish their laws.", no_args_is_help=True
 )
 _KEY_VARIABLE = "FORBOCAI_PUBLISH_KEY"
+_FIRST_CREDITS = 100_000
 _Name = Annotated[str, typer.Argument(metavar="GAME", help="The game's name.")]
 _Url = Annotated[
     str, typer.Option("--url", metavar="URL", envvar="FORBOCAI_API_URL", help="The server.")
@@ -61,19 +62,30 @@ def add_game(
     name: _Name,
     credits: Annotated[
         int | None,
-        typer.Option(min=0, metavar="N", help="Its first credits. Without this, it needs none."),
+        typer.Option(
+            min=0, metavar="N", help=f"What it may spend. By default, {_FIRST_CREDITS:,}."
+        ),
     ] = None,
+    unlimited: Annotated[
+        bool, typer.Option("--unlimited", help="Count its calls, and never refuse one.")
+    ] = False,
     database: Database = DATABASE,
 ) -> None:
     """On the server: add a game, and print its two keys."""
+    if unlimited and credits is not None:
+        raise typer.BadParameter("--credits and --unlimited do not go together")
+    if not unlimited and credits is None:
+        credits = _FIRST_CREDITS
     with _store(database, new=True) as store, store.transaction():
-        game = store.add_game(name, metered=credits is not None)
+        game = store.add_game(name, metered=not unlimited)
         if credits:
             store.pay(game, f"grant {uuid.uuid4()}", credits)
         play, publish = store.new_key(game, "play"), store.new_key(game, "publish")
     show(f"Play key, for the project setting forboc/cloud/api_key:\n  {play}")
     show(f"Publish key, to keep secret and out of the project:\n  {publish}")
     show("They cannot be shown again.")
+    if not unlimited:
+        show(f"It may spend {credits:,} credits. Add more with: forbocai cloud grant {name} N")
 
 
 @app.command()
@@ -111,7 +123,7 @@ def grant(
     """On the server: give a game credits."""
     with _store(database) as store:
         if not (game := store.game(name)).metered:
-            cause = f"{game.name} was added without --credits, so it needs none."
+            cause = f"{game.name} has no limit on its credits, so it needs none."
             raise ForbocError("invalid_input", cause, "Nothing needs doing.")
         store.pay(game, f"grant {uuid.uuid4()}", credits)
         show(f"{game.name} has {store.game(name).credits:,} credits.")

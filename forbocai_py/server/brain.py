@@ -1,8 +1,10 @@
 """The routes for laws: a game asks for Directives, and its publisher changes the laws."""
 
+import json
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Path, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from ..cloud.contract import Account, Inquiry, Live, Manifest, Problem, Release, Rulings, stale
 from ..logic import laws
@@ -13,9 +15,11 @@ from .options import Options
 from .releases import Releases
 from .store import Store
 
+_RELEASE = {"application/json": {"schema": {"$ref": "#/components/schemas/Release"}}}
+
 
 def routes(store: Store, options: Options) -> APIRouter:
-    """Return the routes. Those that games call are quick, and so stay on the event loop."""
+    """Return the routes. Work that grows with a release is kept off the event loop."""
     router, releases = APIRouter(prefix="/v1"), Releases(store)
 
     @router.get("/manifest", tags=["play"])
@@ -23,7 +27,7 @@ def routes(store: Store, options: Options) -> APIRouter:
         """The live version, the keys that its laws read, and the prices."""
         return Manifest(
             version=game.live,
-            sets=None if known == game.live else releases.live(game).outlines,
+            sets=None if known == game.live else (await releases.live(game)).outlines,
             directive_price=options.directive_price,
             speech_price=options.speech_price if options.provider else None,
             paid=game.affords(options.directive_price),
@@ -35,7 +39,7 @@ def routes(store: Store, options: Options) -> APIRouter:
         if inquiry.version not in (None, game.live):
             raise stale(f"The live version is now {game.live}.")
         inquiry.agree(options.directive_price)
-        found = releases.live(game).sets.get((inquiry.law_set, inquiry.locale))
+        found = (await releases.live(game)).sets.get((inquiry.law_set, inquiry.locale))
         if found is None:
             cause = f"No laws are published for {inquiry.law_set} ({inquiry.locale})."
             raise ForbocError("unknown_law_set", cause, "See the manifest.")
@@ -59,11 +63,21 @@ def routes(store: Store, options: Options) -> APIRouter:
         """The game's credits and its latest versions."""
         return releases.account(game.name)
 
-    @router.post("/laws", tags=["publish"])
-    def publish(game: Publisher, release: Release) -> Account:
+    # FastAPI would parse a declared body on the event loop.
+    @router.post(
+        "/laws",
+        tags=["publish"],
+        openapi_extra={"requestBody": {"required": True, "content": _RELEASE}},
+    )
+    async def publish(game: Publisher, request: Request) -> Account:
         """Make these laws the live version."""
-        releases.publish(game, release)
-        return releases.account(game.name)
+        content = await request.body()
+
+        def work() -> Account:
+            releases.publish(game, _release(content))
+            return releases.account(game.name)
+
+        return await run_in_threadpool(work)
 
     @router.put("/laws/live", tags=["publish"])
     def make_live(game: Publisher, live: Live) -> Account:
@@ -71,9 +85,18 @@ def routes(store: Store, options: Options) -> APIRouter:
         releases.make_live(game, live.version)
         return releases.account(game.name)
 
-    @router.get("/laws/{version}", tags=["publish"])
-    def read(game: Publisher, version: Annotated[int, Path(ge=0, lt=2**53)]) -> Release:
+    @router.get("/laws/{version}", tags=["publish"], response_model=Release)
+    def read(game: Publisher, version: Annotated[int, Path(ge=0, lt=2**53)]) -> Response:
         """The laws of a version."""
-        return Release(sets=releases.read(game, version))
+        return Response(releases.read(game, version), media_type="application/json")
 
     return router
+
+
+def _release(content: bytes) -> Release:
+    try:
+        fields = json.loads(content)
+    except (ValueError, RecursionError):
+        remedy = "Send JSON as /openapi.json describes."
+        raise ForbocError("invalid_input", "The release is not JSON.", remedy) from None
+    return Release._of(fields)

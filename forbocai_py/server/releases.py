@@ -1,8 +1,11 @@
 """A game's published laws. A version never changes, and one of them is live."""
 
-import functools
+import asyncio
 import json
+import threading
 import time
+from collections import OrderedDict
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from ..cloud.contract import Account, LawSet, Outline, Release, Version
@@ -11,6 +14,8 @@ from ..protocol.errors import ForbocError
 from .store import Game, Store
 
 _VERSIONS_LISTED = 200
+_EDITIONS_KEPT = 128
+_LOADERS = 8
 
 
 class Edition(NamedTuple):
@@ -42,17 +47,24 @@ class Releases:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._loaded = functools.lru_cache(maxsize=128)(self._load)
+        self._editions: OrderedDict[tuple[int, int], Future[Edition]] = OrderedDict()
+        self._lock = threading.Lock()
+        self._loaders = ThreadPoolExecutor(_LOADERS, "forboc-laws")
 
-    def live(self, game: Game) -> Edition:
-        """Return the version that games use."""
-        return self._loaded(game.id, game.live)
+    async def live(self, game: Game) -> Edition:
+        """Return the version that games use. Other requests go on while it is read."""
+        loading = self._loading(game.id, game.live)
+        if loading.done():
+            return loading.result()
+        return await asyncio.shield(asyncio.wrap_future(loading))
 
     def publish(self, game: Game, release: Release) -> None:
         """Make `release` the live version. If that has the same laws, nothing changes."""
-        _edition(release.sets)
         ordered = sorted(release.sets, key=lambda each: (each.name, each.locale))
-        sets = json.dumps([each.to_dict() for each in ordered])
+        ready: Future[Edition] = Future()
+        ready.set_result(_edition(ordered))
+        # A set at a time, as no other thread runs during one call of json.dumps.
+        sets = f"[{', '.join(json.dumps(each.to_dict()) for each in ordered)}]"
         with self._store.transaction() as connection:
             if self._text(game.id, self._store.game(game.name).live) == sets:
                 return
@@ -60,17 +72,18 @@ class Releases:
             version = connection.execute(query, (game.id,)).get
             row = (game.id, version, time.time(), release.note, len(ordered), sets)
             connection.execute("INSERT INTO releases VALUES (?, ?, ?, ?, ?, ?)", row)
-            self.make_live(game, version)
+            self._switch(game, version)
+        with self._lock:
+            self._keep((game.id, version), ready)
 
     def make_live(self, game: Game, version: int) -> None:
-        """Have games use `version`."""
-        with self._store.transaction() as connection:
-            self._text(game.id, version)
-            connection.execute("UPDATE games SET live = ? WHERE id = ?", (version, game.id))
+        """Have games use `version`, once it has been read."""
+        self._loading(game.id, version).result()
+        self._switch(game, version)
 
-    def read(self, game: Game, version: int) -> list[LawSet]:
-        """Return the sets of `version`."""
-        return list(self._loaded(game.id, version).sets.values())
+    def read(self, game: Game, version: int) -> str:
+        """Return `version` as the JSON of a `Release`."""
+        return f'{{"sets": {self._text(game.id, version)}, "note": ""}}'
 
     def account(self, name: str) -> Account:
         """Return a game's credits, and its latest versions, newest first."""
@@ -87,6 +100,25 @@ class Releases:
         return Account(
             game=game.name, credits=credits, spent=game.spent, live=game.live, versions=versions
         )
+
+    def _switch(self, game: Game, version: int) -> None:
+        with self._store.transaction() as connection:
+            connection.execute("UPDATE games SET live = ? WHERE id = ?", (version, game.id))
+
+    def _loading(self, game: int, version: int) -> Future[Edition]:
+        """Each version is read once, however many ask for it. A failure is tried again."""
+        with self._lock:
+            found = self._editions.get((game, version))
+            if found is None or (found.done() and found.exception()):
+                found = self._loaders.submit(self._load, game, version)
+            self._keep((game, version), found)
+            return found
+
+    def _keep(self, key: tuple[int, int], edition: Future[Edition]) -> None:
+        self._editions[key] = edition
+        self._editions.move_to_end(key)
+        if len(self._editions) > _EDITIONS_KEPT:
+            self._editions.popitem(last=False)
 
     def _load(self, game: int, version: int) -> Edition:
         return _edition([LawSet._of(each) for each in json.loads(self._text(game, version))])

@@ -38,6 +38,15 @@ def test_a_game_is_added_published_rolled_back_and_given_credits(cloud, monkeypa
     assert cloud("versions").status == 0
 
 
+def test_a_new_game_is_capped_unless_its_owner_says_otherwise(cloud):
+    assert "may spend 100,000 credits" in cloud("add-game", "plain").out
+    cloud("add-game", "generous", "--unlimited")
+    assert "do not go together" in cloud("add-game", "both", "--unlimited", "--credits", 1).err
+    listed = cloud("games").out
+    assert "plain: version 0, 0 credits used, 100,000 left" in listed
+    assert "generous: version 0, 0 credits used, no limit" in listed
+
+
 def test_mistakes_are_named(cloud, forbocai, brain, tmp_path):
     (file := tmp_path / "laws.json").write_text("{")
     assert "is not JSON" in cloud("publish", file).err

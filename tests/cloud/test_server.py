@@ -34,6 +34,7 @@ def test_health_and_openapi_need_no_key(brain):
     assert httpx2.get(f"{brain.url}/health").json() == {"status": "ok"}
     described = httpx2.get(f"{brain.url}/openapi.json").json()
     assert {"/v1/directives", "/v1/speech", "/v1/laws"} <= described["paths"].keys()
+    assert "sets" in described["components"]["schemas"]["Release"]["properties"]
     assert "agentId" in described["components"]["schemas"]["Observation"]["properties"]
 
 
