@@ -11,19 +11,13 @@ import apsw
 
 from ..memory.database import connect, sqlite_errors
 from ..protocol.base import Model
-from ..protocol.errors import ForbocError, file_errors
+from ..protocol.errors import file_errors
+from . import journal_format
 from .terms import Quote, Receipt
 
 # A draft has not been signed or handed out, so it cannot land. What is out can.
 State = Literal["draft", "out", "done", "void"]
 _VOID_KEPT_SECONDS = 30 * 86_400
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS spends (
-    id TEXT PRIMARY KEY, purse TEXT NOT NULL, aim TEXT NOT NULL, once TEXT NOT NULL,
-    state TEXT NOT NULL, made_at REAL NOT NULL, entry TEXT NOT NULL
-);
-CREATE INDEX IF NOT EXISTS spends_by_state ON spends (state, purse);
-"""
 
 
 class Entry(Model):
@@ -56,12 +50,16 @@ class Journal:
             path.parent.mkdir(parents=True, exist_ok=True)
         with self._errors():
             self._connection = connect(path)
-        with self._writing() as connection:
-            connection.execute(_SCHEMA)
-            old = (time.time() - _VOID_KEPT_SECONDS,)
-            connection.execute(
-                "DELETE FROM spends WHERE state IN ('draft', 'void') AND made_at < ?", old
-            )
+        try:
+            with self._writing() as connection:
+                journal_format.migrate(connection, path)
+                old = (time.time() - _VOID_KEPT_SECONDS,)
+                connection.execute(
+                    "DELETE FROM spends WHERE state IN ('draft', 'void') AND made_at < ?", old
+                )
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         with self._lock:
@@ -128,6 +126,4 @@ class Journal:
             try:
                 yield
             except (apsw.CorruptError, apsw.NotADBError):
-                cause = f"The journal of payments, {self._path}, is damaged."
-                remedy = "Check your wallet for payments under way, then move the file away."
-                raise ForbocError("damaged_journal", cause, remedy) from None
+                raise journal_format.damaged(self._path) from None
