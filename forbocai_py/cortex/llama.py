@@ -167,9 +167,10 @@ class LlamaEngine:
         if sampling.schema is not None:
             from .schema import Constraint
 
-            constraint = Constraint(
-                self._guidance_tokenizer, sampling.schema, sampling.max_tokens, self.piece
-            )
+            with self._native.held():
+                constraint = Constraint(
+                    self._guidance_tokenizer, sampling.schema, sampling.max_tokens, self.piece
+                )
         chain = self._chain(sampling)
         steering = Steering(self._vocabulary, sampling) if sampling.spoken else None
 
@@ -194,7 +195,7 @@ class LlamaEngine:
         return sample
 
     def _chain(self, sampling: Sampling) -> object:
-        llama = self._llama
+        llama, avoided = self._llama, self._native.tokenize(sampling.avoid)
         chain = llama.llama_sampler_chain_init(llama.llama_sampler_chain_default_params())
         stages = [llama.llama_sampler_init_top_k(40)]
         if sampling.avoid:
@@ -207,7 +208,7 @@ class LlamaEngine:
         ]
         for stage in stages:
             llama.llama_sampler_chain_add(chain, stage)
-        for token in self._native.tokenize(sampling.avoid):
+        for token in avoided:
             llama.llama_sampler_accept(chain, token)
         return chain
 

@@ -123,6 +123,7 @@ class NativeModel:
         # Weights are repacked for the CPU as they load, so a mapped file would be a second copy.
         params.load_mode = llama.LLAMA_LOAD_MODE_NONE
         _complaints.clear()
+        self._freeing = threading.RLock()
         self.context = self._batch = None
         self._adapters: dict[Path, int] = {}
         self._adapter: Path | None = None
@@ -145,15 +146,22 @@ class NativeModel:
             raise _failure(self.path)
         self._batch = self.llama.llama_batch_init(batch, 0, 1)
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep `close` waiting while the block uses the model, or raise `closed`."""
+        with self._freeing:
+            if not self.model:
+                raise closed()
+            yield
+
     def tokenize(self, text: str, *, add_ends: bool = False) -> list[int]:
         """Return the tokens of `text`, which is never read as control tokens."""
-        if not self.model:
-            raise closed()
         data = text.encode()
         tokens = (ctypes.c_int32 * (3 * len(data) + 8))()
-        count = self.llama.llama_tokenize(
-            self.vocab, data, len(data), tokens, len(tokens), add_ends, False
-        )
+        with self.held():
+            count = self.llama.llama_tokenize(
+                self.vocab, data, len(data), tokens, len(tokens), add_ends, False
+            )
         return list(tokens[:count])
 
     def load_adapter(self, path: Path) -> None:
@@ -192,11 +200,12 @@ class NativeModel:
             )
 
     def close(self) -> None:
-        """Free the model's memory. Calling it again does nothing."""
-        if self._batch is not None:
-            self.llama.llama_batch_free(self._batch)
-        if self.context:
-            self.llama.llama_free(self.context)
-        if self.model:
-            self.llama.llama_model_free(self.model)
-        self.context = self.model = self._batch = None
+        """Free the model's memory, once no thread holds it. Calling it again does nothing."""
+        with self._freeing:
+            if self._batch is not None:
+                self.llama.llama_batch_free(self._batch)
+            if self.context:
+                self.llama.llama_free(self.context)
+            if self.model:
+                self.llama.llama_model_free(self.model)
+            self.context = self.model = self._batch = None
