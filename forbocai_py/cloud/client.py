@@ -9,7 +9,7 @@ from ..protocol.base import Model
 from ..protocol.errors import ForbocError
 from .contract import PUBLISH_PREFIX
 from .directory import Directory
-from .health import Health, OnChange, Service, Status
+from .health import Health, OnChange, Service, Status, relayed
 from .laws import PublishedLaws
 from .link import Link
 from .speech import CloudSpeech, Speakers
@@ -26,7 +26,7 @@ class Cloud:
     """Give it to `Agent.create`. Making one starts to connect, and waits for nothing.
 
     A turn waits `timeout_ms` for published laws. `speech` says whose lines the server words, once
-    `speech_consent` is set. `on_change` is called on another thread, and must not block.
+    `speech_consent` is set. `on_change` is called in order, on a thread of its own.
     """
 
     def __init__(
@@ -37,6 +37,7 @@ class Cloud:
         timeout_ms: float = 400,
         speech: Speakers = "off",
         on_change: OnChange | None = None,
+        _at_once: bool = False,
     ) -> None:
         _Options(api_url=api_url, api_key=api_key, timeout_ms=timeout_ms, speech=speech)
         if api_key.strip().startswith(PUBLISH_PREFIX):
@@ -44,6 +45,8 @@ class Cloud:
             raise ForbocError("invalid_key", cause, "Use the play key.")
         link = Link(api_url, api_key)
         self._close = weakref.finalize(self, link.close)
+        # The core's own callback never waits, and must come before the turn's response.
+        on_change = relayed(on_change) if on_change and not _at_once else on_change
         # Speech rests longer, as only a player's turn can try it again.
         laws, spoken = Health("laws", on_change, 1), Health("speech", on_change, 10)
         self._healths = {"laws": laws, "speech": spoken}

@@ -5,6 +5,7 @@ import random
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 from ..protocol.errors import ForbocError
@@ -28,6 +29,23 @@ _STATUSES: dict[str, Status] = {
     "credit_limit": "limit",
     "token_limit": "limit",
 }
+
+
+def relayed(on_change: OnChange) -> OnChange:
+    """Return what calls `on_change` on a thread of its own, where it may wait for a turn."""
+    caller = ThreadPoolExecutor(1, "forboc-cloud-status")
+
+    def relay(service: Service, status: Status, message: str) -> None:
+        caller.submit(_tell, on_change, service, status, message)
+
+    return relay
+
+
+def _tell(on_change: OnChange, service: Service, status: Status, message: str) -> None:
+    try:
+        on_change(service, status, message)
+    except Exception:
+        _log.exception("A callback for the cloud's status failed")
 
 
 class Health:
@@ -74,7 +92,4 @@ class Health:
     def _become(self, status: Status, error: ForbocError | None) -> None:
         before, self.status, self.error = self.status, status, error
         if status != before and self._on_change:
-            try:
-                self._on_change(self._service, status, error.message if error else "")
-            except Exception:
-                _log.exception("A callback for the cloud's status failed")
+            _tell(self._on_change, self._service, status, error.message if error else "")

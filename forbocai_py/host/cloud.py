@@ -26,6 +26,7 @@ def connect(server: Server, settings: Params | None) -> "Cloud | None":
             timeout_ms=settings["timeoutMs"],
             speech=settings["speech"],
             on_change=changed,
+            _at_once=True,
         )
     except ModuleNotFoundError:
         cause = "This game was exported without the Cloud Brain."

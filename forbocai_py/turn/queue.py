@@ -9,6 +9,7 @@ from ..protocol import limits
 from ..protocol.errors import ForbocError
 
 _Stream = TypeVar("_Stream", bound=Stream)
+_playing = threading.local()
 
 
 class Ticket:
@@ -16,7 +17,9 @@ class Ticket:
 
     def __init__(self, turn_id: str, changed: threading.Condition) -> None:
         self.id = turn_id
-        self.thread: threading.Thread | None = None
+        # The turn whose callback started this one, and whether this one's callback is playing one.
+        self.outer: Ticket | None = None
+        self.calling = False
         self.decided = False
         self.law = ""
         self.bark = self.quiet = False
@@ -26,6 +29,18 @@ class Ticket:
         self.keeping = True
         self._changed = changed
         self._job: Stream | None = None
+
+    def begin(self) -> None:
+        """Note that this thread plays the turn, until `end`."""
+        self.outer, _playing.ticket = getattr(_playing, "ticket", None), self
+        if self.outer:
+            self.outer.calling = True
+
+    def end(self) -> None:
+        """Give this thread back to the turn that it was playing before."""
+        _playing.ticket = self.outer
+        if self.outer:
+            self.outer.calling = False
 
     def track(self, job: _Stream) -> _Stream:
         """Have `job` end if the turn is stopped."""
@@ -94,10 +109,14 @@ class TurnQueue:
             return [ticket for ticket in self._tickets if not ticket.stopped]
 
     def ahead_of(self, ticket: Ticket) -> list[Ticket]:
-        """Return the turns that `ticket` waits for. One started from a callback waits for none."""
+        """Return the turns that `ticket` waits for.
+
+        One that a callback started waits for none while one of them is itself waiting on such a
+        turn, as the two could be waiting for each other.
+        """
         with self._changed:
             earlier = self._tickets[: self._tickets.index(ticket)]
-            if any(other.thread is ticket.thread for other in earlier):
+            if ticket.outer and any(other.calling for other in earlier):
                 return []
             return [other for other in earlier if not other.stopped]
 

@@ -1,6 +1,5 @@
 """One turn: decide first, then speak."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -86,7 +85,7 @@ class Turn:
 
     def run(self) -> Response:
         """Play the turn. A failure becomes the response's `error`."""
-        self.ticket.thread = threading.current_thread()
+        self.ticket.begin()
         error = None
         try:
             try:
@@ -102,6 +101,7 @@ class Turn:
             except ForbocError as failure:
                 error = failure
         finally:
+            self.ticket.end()
             self.mind.queue.leave(self.ticket)
         return self._response(error)
 

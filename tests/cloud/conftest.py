@@ -62,6 +62,7 @@ def guard():
                 timeout_ms=wait_ms,
                 speech=speech,
                 on_change=lambda *change: changes.put(change),
+                _at_once=True,
             )
             limits = {"timeout_ms": 120_000} | options.pop("limits", {})
             model = ScriptedModel(local, context_tokens=8192) if local else None
