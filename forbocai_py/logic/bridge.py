@@ -8,8 +8,8 @@ from ..protocol import limits
 from ..protocol.definitions import Rule
 from ..protocol.errors import ForbocError
 from ..protocol.messages import STANDARD_ACTIONS, AgentAction, Verdict
-from .expressions import check_line, expression, fill_line
-from .facts import Facts, is_number, member
+from .expressions import Lacking, check_line, expression, fill_line
+from .facts import Facts, Path, is_number, member
 from .parameters import amount_of, with_price
 from .refusals import refusal
 
@@ -21,13 +21,14 @@ _STANDARD_RULES = (
     Rule(kind="target_exists", actions=["ATTACK", "INTERACT"]),
     Rule(kind="resources"),
 )
+_USUAL_KEYS = {"ownership": "inventory", "target_exists": "entities", "coordinates": "bounds"}
 
 
 class Bridge:
     """Validates actions against the game's `rules` and then the three standard ones.
 
-    A target or place that the context gives no means to check passes, unless `strict_mode` is on.
-    An item or resource that the context does not show is always refused.
+    One of the game's rules refuses if the context lacks what it needs. For a standard rule, a
+    target or place that cannot be checked passes, unless `strict_mode` is on.
     """
 
     def __init__(
@@ -92,12 +93,15 @@ class Bridge:
     def _check(
         self, rule: Rule, action: AgentAction, facts: Facts, values: Mapping[str, Any]
     ) -> Verdict | None:
+        strict = self.strict_mode or not any(rule is each for each in _STANDARD_RULES)
         try:
-            verdict = _CHECKS[rule.kind](rule, action, facts, self.strict_mode)
+            verdict = _CHECKS[rule.kind](rule, action, facts, strict)
+        except Lacking as error:
+            return refusal(action, "MISSING_CONTEXT", item=error.key, detail=error.message)
         except ForbocError as error:
             return refusal(action, "RULE_ERROR", detail=error.message)
-        if verdict is None or verdict.reason == "MISSING_CONTEXT":
-            return verdict
+        if verdict is None:
+            return None
         changes: dict[str, Any] = {"reason": rule.reason or verdict.reason}
         if rule.reason:
             changes["line"] = refusal(action, rule.reason, item=verdict.item).line
@@ -143,16 +147,26 @@ def _call(rule: RuleCallable, action: AgentAction, facts: Facts) -> Verdict | No
         return refusal(action, "RULE_ERROR", detail=f"A rule raised {error!r}.")
 
 
-def _unchecked(action: AgentAction, key: str, strict: bool) -> Verdict | None:
-    detail = f"Strict mode needs '{key}' to check this action."
-    return refusal(action, "MISSING_CONTEXT", detail=detail) if strict else None
+def key_of(rule: Rule) -> str:
+    """Return the key of the context or state that `rule` looks in, or "" if it has none."""
+    return "" if rule.kind == "condition" else rule.key.strip() or _USUAL_KEYS.get(rule.kind, "")
+
+
+def needs(rule: Rule) -> list[Path]:
+    """Return the keys that `rule` may refuse for want of. Raises for a mistake in it."""
+    source = {"condition": rule.require, "resources": rule.amount}.get(rule.kind, "")
+    held = [tuple(key.split("."))] if (key := key_of(rule)) else []
+    return [*held, *expression(source).needs]
+
+
+def _held(facts: Facts, key: str, strict: bool, thresholds: Iterable[float] = ()) -> Any:
+    if (value := facts.held(key, thresholds)) is None and strict:
+        raise Lacking(key)
+    return value
 
 
 def _condition(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
-    condition = expression(rule.require)
-    if strict and (unknown := sorted(name for name in condition.names if not facts.knows(name))):
-        return _unchecked(action, unknown[0], strict)
-    if condition.evaluate(facts):
+    if expression(rule.require).evaluate(facts, strict=strict):
         return None
     return refusal(action, "RULE_FAILED", detail=f"`{rule.require}` does not hold.")
 
@@ -176,9 +190,9 @@ def _counts(group: Any) -> dict[str, float]:
     return counts
 
 
-def _ownership(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> Verdict | None:
+def _ownership(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
     item = action.payload.get(rule.parameter, action.target)
-    held = _counts(facts.held(rule.key or "inventory")).get(str(item), 0)
+    held = _counts(_held(facts, key_of(rule), strict)).get(str(item), 0)
     if item is not None and held >= max(1, amount_of(action.payload)):
         return None
     parting = action.type in ("TRADE", "SELL", "GIVE")
@@ -186,10 +200,8 @@ def _ownership(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> 
 
 
 def _target_exists(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
-    key = rule.key or "entities"
-    entities = facts.held(key)
-    if entities is None:
-        return _unchecked(action, key, strict)
+    if (entities := _held(facts, key_of(rule), strict)) is None:
+        return None
     return None if action.target in _counts(entities) else refusal(action, "TARGET_NOT_FOUND")
 
 
@@ -203,11 +215,16 @@ def _coordinates(rule: Rule, action: AgentAction, facts: Facts, strict: bool) ->
     given = action.payload.get("position")
     point = _point(action.payload if given is None else given)
     if given is None and not point:
-        return None if action.target else _unchecked(action, "position", strict)
+        # A rule for every action is about those that have a place.
+        if strict and rule.actions and not action.target:
+            raise Lacking("position")
+        return None
     if len(point) < 2 or not all(map(is_number, point.values())):
         return refusal(action, "INVALID_COORDINATES")
-    bounds = facts.held(rule.key or "bounds")
+    bounds = _held(facts, key := key_of(rule), strict)
     low, high = _point(member(bounds, "min")), _point(member(bounds, "max"))
+    if strict and not (low and high):
+        raise Lacking(f"{key}.{'max' if low else 'min'}")
     if not all(map(is_number, [*low.values(), *high.values()])):
         return refusal(action, "RULE_ERROR", detail="The bounds must be numbers.")
     inside = {axis: min(max(v, low.get(axis, v)), high.get(axis, v)) for axis, v in point.items()}
@@ -219,12 +236,12 @@ def _coordinates(rule: Rule, action: AgentAction, facts: Facts, strict: bool) ->
     return refusal(action, "INVALID_COORDINATES").model_copy(update={"corrected_action": corrected})
 
 
-def _resources(rule: Rule, action: AgentAction, facts: Facts, _strict: bool) -> Verdict | None:
+def _resources(rule: Rule, action: AgentAction, facts: Facts, strict: bool) -> Verdict | None:
     costs = action.payload.get("cost")
     if rule.key:
-        costs = {rule.key: expression(rule.amount or "1").evaluate(facts)}
+        costs = {rule.key: expression(rule.amount or "1").evaluate(facts, strict=strict)}
     for key, cost in costs.items() if isinstance(costs, Mapping) else ():
-        held = facts.held(key, [cost] if is_number(cost) else [])
+        held = _held(facts, key, strict, [cost] if is_number(cost) else [])
         if not (is_number(held) and is_number(cost) and 0 <= cost <= held):
             detail = f"It needs {cost} {key}, and there is {held}."
             return refusal(action, "INSUFFICIENT_RESOURCES", item=key, detail=detail)

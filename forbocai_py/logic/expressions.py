@@ -104,6 +104,15 @@ class Mistake(ForbocError):
         self.place = place
 
 
+class Lacking(ForbocError):
+    """Nothing supplies `key`, and a rule cannot be checked without it."""
+
+    def __init__(self, key: str) -> None:
+        cause = f"A rule needs '{key}', and neither the context nor the state has it."
+        super().__init__("missing_context", cause, "Supply it.")
+        self.key = key
+
+
 def _respell(match: re.Match[str]) -> str:
     token = match[0]
     if keyword.iskeyword(token.removeprefix(".")) and token not in _SYNTAX_WORDS:
@@ -179,9 +188,10 @@ class Expression:
 
     def __init__(self, node: ast.expr, source: str, what: str) -> None:
         self.source = source
-        self.names: set[str] = set()
         self._what = what
         self._reads: list[tuple[Path, list[float]]] = []
+        # The reads that are compared with null, and so may find nothing.
+        self._optional: set[int] = set()
         self._tree = self._lower(node, 0)
 
     @property
@@ -189,10 +199,27 @@ class Expression:
         """The keys of each value that it reads."""
         return [path for path, _thresholds in self._reads]
 
-    def evaluate(self, facts: Facts) -> Any:
-        """Return the value. Raises `condition_failed` if the facts have the wrong types."""
+    @property
+    def needs(self) -> list[Path]:
+        """The keys of the values that it reads, and never compares with null."""
+        optional = {self._reads[index][0] for index in self._optional}
+        return [p for p in self.paths if not any(p[: len(each)] == each for each in optional)]
+
+    def evaluate(self, facts: Facts, *, strict: bool = False) -> Any:
+        """Return the value. Raises `condition_failed` if the facts have the wrong types.
+
+        If `strict`, it raises `Lacking` on coming to a missing value, unless to compare with null.
+        """
+
+        def read(index: int) -> Any:
+            value = facts.read(*self._reads[index])
+            needed = strict and value is None and index not in self._optional
+            if needed and (key := facts.lacking(self._reads[index][0])):
+                raise Lacking(key)
+            return value
+
         functions = _FUNCTIONS | _METHODS
-        functions["read"] = lambda index: facts.read(*self._reads[index])
+        functions["read"] = read
         functions["member"] = member
         functions["array"] = lambda *items: list(items)
         try:
@@ -209,7 +236,6 @@ class Expression:
         if depth > _MOST_DEPTH:
             refuse(self.source, self._what, f"it nests over {_MOST_DEPTH} deep")
         if path := path_of(node):
-            self.names.add(path[0])
             self._reads.append((path, thresholds or []))
             return _call("read", ast.Constant(len(self._reads) - 1))
 
@@ -239,7 +265,10 @@ class Expression:
                 sides = [node.left, *node.comparators]
                 numbers = [number for side in sides if (number := _number(side)) is not None]
                 alone = numbers if len(numbers) == len(sides) - 1 else None
+                earlier = len(self._reads)
                 first, *rest = (self._lower(side, depth + 1, alone) for side in sides)
+                if any(map(_is_null, sides)):
+                    self._optional.update(range(earlier, len(self._reads)))
                 return ast.Compare(first, ops, rest)
             case ast.Call(func=ast.Name(id=name), keywords=[]) if name in _FUNCTIONS:
                 return _call(name, *lower(*node.args))
@@ -248,6 +277,13 @@ class Expression:
         parsed = _TOKEN.sub(_respell, self.source).strip().encode()
         place = _place(self.source, len(parsed[: node.col_offset].decode()))
         refuse(self.source, self._what, f"`{ast.unparse(node)}` is not supported", place)
+
+
+def _is_null(node: ast.expr) -> bool:
+    match node:
+        case ast.Name(id="null") | ast.Constant(value=None):
+            return True
+    return False
 
 
 def _number(node: ast.expr) -> float | None:

@@ -126,6 +126,26 @@ class Facts:
         """Whether anything gives a value for `name`."""
         return name in ("state", "context", "speaker") or name in self._own or name in self.merged()
 
+    def lacking(self, path: Path) -> str:
+        """Return the dotted key at which nothing supplies `path`, or "" if something does.
+
+        A null that is given counts. So do the turn's action and event, a parameter that was left
+        out, and a relationship or skill that the agent has yet to gain.
+        """
+        if path[0] in ("action", "event", "speaker") or self._own.get(path[0], path) is None:
+            return ""
+        named = {"state": self.state, "context": self.context}
+        layers = (self._own, named, *(layer for _source, _prefix, layer in self._layers))
+        value: Any = next((layer for layer in layers if path[0] in layer), {})
+        for depth, key in enumerate(path, 1):
+            if any(value is self.state.get(name, path) for name in ("relationships", "skills")):
+                break
+            value = value.fields if isinstance(value, Chosen) else value
+            if not isinstance(value, Mapping) or key not in value:
+                return ".".join(path[:depth])
+            value = value[key]
+        return ""
+
     def read(self, path: Path, thresholds: Iterable[float] = ()) -> Any:
         """Return the value at `path`. With `thresholds`, it is only compared with those."""
         if path[0] in self._own:

@@ -20,6 +20,10 @@ from .cue import Cue
 from .remote import Lawgiver
 
 _PASSIVE = ("SPEAK", "IDLE")
+_FAULTY: dict[str | None, str] = {
+    "RULE_ERROR": "condition_failed",
+    "MISSING_CONTEXT": "missing_context",
+}
 # A refusal would be odd, where the line is less likely than this to have asked for anything.
 _WORTH_REFUSING = 0.5
 
@@ -73,8 +77,8 @@ class Decision:
     def faults(self) -> list[Fault]:
         """The conditions, effects and rules that could not be worked out."""
         found = [Fault(code=fault.code, message=fault.message) for fault in self.ruling.faults]
-        if self.rejection is not None and self.rejection.reason == "RULE_ERROR":
-            found.append(Fault(code="condition_failed", message=self.rejection.message))
+        if (rejection := self.rejection) is not None and rejection.reason in _FAULTY:
+            found.append(Fault(code=_FAULTY[rejection.reason], message=rejection.message))
         return found
 
     @property

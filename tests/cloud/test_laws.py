@@ -146,7 +146,7 @@ def test_the_bridge_judges_what_a_published_law_forces(brain, guard):
     game = brain.add_game()
     publish(game, PUBLISHED)
     bridge = Bridge([Rule(actions=["ATTACK"], require="armed", reason="UNARMED")])
-    reply = guard(game, bridge=bridge).process("Hello", {"hp": 9})
+    reply = guard(game, bridge=bridge).process("Hello", {"hp": 9, "armed": False})
     assert (reply.action.type, reply.rejection.reason) == ("IDLE", "UNARMED")
 
 

@@ -124,15 +124,58 @@ def test_a_correction_that_breaks_a_rule_becomes_idle():
     ("action", "strict_reason"),
     [
         ({"type": "DANCE"}, "UNKNOWN_ACTION"),
-        ({"type": "TRADE"}, "MISSING_CONTEXT"),
+        ({"type": "MOVE", "position": [1, 2]}, "MISSING_CONTEXT"),
         ({"type": "ATTACK", "target": "wolf"}, "MISSING_CONTEXT"),
         ({"type": "MOVE"}, "MISSING_CONTEXT"),
         ({"type": "SPEAK"}, None),
     ],
 )
 def test_strict_mode_refuses_what_it_cannot_check(action, strict_reason):
-    assert reason([NO_TRADE_IN_COMBAT], action) is None
-    assert reason([NO_TRADE_IN_COMBAT], action, strict_mode=True) == strict_reason
+    assert reason([], action) is None
+    assert reason([], action, strict_mode=True) == strict_reason
+
+
+@pytest.mark.parametrize(
+    ("rule", "context", "key"),
+    [
+        ({"require": "not inCombat"}, {}, "inCombat"),
+        ({"require": "rank != 'thief'"}, {}, "rank"),
+        ({"require": "not player.banned"}, {"player": {"hp": 1}}, "player.banned"),
+        ({"require": "not context.night"}, {}, "context.night"),
+        ({"require": "not banned.has(speaker)"}, {}, "banned"),
+        ({"kind": "target_exists"}, {}, "entities"),
+        ({"kind": "target_exists", "key": "room.doors"}, {"room": {}}, "room.doors"),
+        ({"kind": "coordinates"}, {}, "bounds"),
+        ({"kind": "coordinates"}, {"bounds": {"min": [0, 0]}}, "bounds.max"),
+        ({"kind": "ownership", "key": "bag"}, {}, "bag"),
+        ({"kind": "resources", "key": "mana"}, {}, "mana"),
+        ({"kind": "resources", "key": "mana", "amount": "toll"}, {"mana": 9}, "toll"),
+    ],
+)
+def test_a_rule_of_the_game_refuses_and_names_the_key_that_is_missing(rule, context, key):
+    bridge = Bridge([Rule(reason="ITS_OWN", **rule)])
+    verdict = bridge.validate({"type": "JUMP", "target": "vault", "position": [1, 2]}, context)
+    assert (verdict.reason, verdict.item) == ("MISSING_CONTEXT", key)
+    assert f"'{key}'" in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("require", "context"),
+    [
+        ("curse == null or curse < 3", {}),
+        ("not curse", {"curse": None}),
+        ("king or not curse", {"king": True}),
+        ("not night", {"worldState": {"night": False}}),
+        ("not action.target and not event.alarm", {}),
+        ("not grudges[speaker]", {"grudges": {}}),
+    ],
+)
+def test_a_rule_passes_without_what_it_does_not_need(require, context):
+    assert reason([Rule(require=require)], {"type": "JUMP"}, context) is None
+
+
+def test_bounds_for_every_action_leave_those_with_no_place_alone():
+    assert reason([Rule(kind="coordinates")], {"type": "WAVE"}) is None
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,24 @@ def test_a_count_with_no_starting_value_gets_a_note():
     ]
 
 
+@pytest.mark.parametrize(
+    ("rule", "key", "context"),
+    [
+        (Rule(require="not inCombat"), "inCombat", {"inCombat": False}),
+        (Rule(require="curse == null or gold > curse + toll"), "toll", {"toll": 1}),
+        (Rule(kind="target_exists"), "entities", {"entities": []}),
+        (Rule(kind="coordinates", key="room.walls"), "room", {"room": {"walls": {}}}),
+        (Rule(kind="resources", key="mana"), "mana", {"mana": 1}),
+    ],
+)
+def test_a_rule_gets_a_warning_for_a_key_that_nothing_supplies(rule, key, context):
+    def warned(**given):
+        return [found[3] for found in reviewed(rules=[rule], **given) if "refuses" in found[3]]
+
+    assert [f"whenever {key} is missing" in message for message in warned()] == [True]
+    assert warned(context=context) == []
+
+
 def test_an_ownership_rule_for_all_actions_names_one_that_has_no_item():
     actions = [ActionSpec(type="GIVE", parameters=[{"name": "item"}]), ActionSpec(type="WAVE")]
     assert "refuses WAVE" in reviewed(actions, rules=[Rule(kind="ownership")])[0][3]

@@ -17,7 +17,8 @@ const _Warnings := preload("warnings.gd")
 	set(value):
 		rules = value
 		update_configuration_warnings()
-## Also refuses an action that nothing declares, and one that the context gives no means to check.
+## Also refuses an action that nothing declares, and a move or target that the context gives no
+## means to check. Its own [member rules] always refuse what they cannot check.
 @export var strict_mode := false
 
 var _callables: Array[Callable] = []

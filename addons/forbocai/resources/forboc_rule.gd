@@ -3,6 +3,9 @@
 class_name ForbocRule
 extends Resource
 ## One check that a [ForbocBridge] makes before an action reaches the game.
+##
+## If a value that it needs is in neither the context nor the state, it refuses with the reason
+## "MISSING_CONTEXT", and [signal ForbocAgent.failed] names the key.
 
 ## The fields that each kind of rule uses, besides those that all use.
 const _USED: Dictionary[String, Array] = {

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...logic import parameters
+from ...logic import bridge, parameters
 from ...logic.effects import parse_effect
 from ...logic.facts import Facts
 from ...memory import lore
@@ -88,7 +88,9 @@ def _check_lore(fields: Mapping[str, Any], known: dict[str, Any]) -> Iterator[Fi
 def _check(
     definition: Definition, actions: list[ActionSpec], facts: Facts, known: dict[str, Any]
 ) -> Iterator[Finding]:
-    known = known | _own_names(definition, actions, facts)
+    own = _own_names(definition, actions, facts)
+    known = known | own
+    lacking = _lacking(definition, facts, own) if isinstance(definition, Rule) else []
     types = {spec.type for spec in actions} | STANDARD_ACTIONS
     for field, value in definition:
         for source in value if isinstance(value, list) else [value]:
@@ -100,7 +102,15 @@ def _check(
             elif field == "parameters" and source.choices_from:
                 read = proofread(source.choices_from, "condition", known)
                 found += (finding.model_copy(update={"fixed": ""}) for finding in read)
-            yield from (each.model_copy(update={"field": field}) for each in found if each)
+            # A rule's missing key gets a warning instead of a note.
+            shown = (each for each in found if each and each.key not in lacking)
+            yield from (each.model_copy(update={"field": field}) for each in shown)
+    for key in lacking:
+        message = (
+            f"It refuses whenever {key} is missing. Have your game's context supply it and add it"
+            " to Sample Context, or add it to Initial State."
+        )
+        yield Finding(severity="warning", message=message, key=key.partition(".")[0])
     if isinstance(definition, Rule) and definition.kind == "ownership" and not definition.actions:
         itemless = [
             spec.type
@@ -111,6 +121,15 @@ def _check(
         if itemless:
             message = f"It also refuses {itemless[0]}, which has no item. List the ones it is for."
             yield Finding(severity="warning", field="actions", message=message)
+
+
+def _lacking(rule: Rule, facts: Facts, own: Mapping[str, Any]) -> list[str]:
+    """Return the keys that `rule` needs, and that neither a new game nor the sample has."""
+    try:
+        keys = (facts.lacking(path) for path in bridge.needs(rule) if path[0] not in own)
+        return list(dict.fromkeys(filter(None, keys)))
+    except ForbocError:
+        return []
 
 
 def _known(changing: list[ActionSpec | Feeling], facts: Facts) -> dict[str, Any]:

@@ -25,7 +25,7 @@ func _write() -> void:
 	var missing := PackedStringArray()
 	for index in _findings.size():
 		var finding: Dictionary = _findings[index]
-		if finding.key:
+		if finding.key and finding.severity == "note":
 			missing.append("" if finding.key in missing else finding.key)
 			continue
 		var tone := TONES[finding.severity]

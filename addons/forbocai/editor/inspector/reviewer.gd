@@ -143,6 +143,6 @@ func _on_reviewed(call: Core.Call, lists: Dictionary) -> void:
 	for finding: Dictionary in [] if call.error else call.result.findings:
 		var on: Variant = "state" if finding.list == "state" else lists[finding.list][finding.index]
 		# With no agent, nothing is known of the context.
-		if agent or finding.severity != "note":
+		if agent or not (finding.key or finding.severity == "note"):
 			_findings.get_or_add(on, []).append(finding)
 	updated.emit()
