@@ -14,9 +14,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..logic import effects, laws
-from ..logic.bridge import bridge_from
+from ..logic.bridge import bridge_from, key_of, needs
 from ..logic.expressions import expression, parse_statement, path_of
 from ..logic.facts import Facts, Path, follow, is_number
+from ..logic.parameters import all_choices
 from ..protocol.definitions import AgentSpec, Law, Rule
 from ..protocol.errors import ForbocError
 from ..protocol.state import checked_state
@@ -63,7 +64,7 @@ class Situations:
         self._random = random.Random(seed)
         rules = [rule for rule in bridge._rules if isinstance(rule, Rule)]
         sources = [text for each in spec.actions for text in (each.when, each.hidden_when)]
-        sources += [law.when for law in spec.laws] + [rule.require for rule in rules]
+        sources += [law.when for law in spec.laws] + list(map(_as_condition, rules))
         listed = [each.choices_from for action in spec.actions for each in action.parameters]
         self._values = _named_values(sources + listed)
         self._lists = {tuple(source.strip().split(".")) for source in listed}
@@ -76,7 +77,30 @@ class Situations:
             for path in self._values
             if path not in self._spoken and path[0] not in {*parameters, "action", "speaker"}
         ]
+        self._supplies = {
+            path: value
+            for rule in rules
+            for path, value in self._wanted(rule)
+            if _bare(path) not in spoken and path[0] not in {*parameters, "action", "speaker"}
+        }
         self._search()
+
+    def _wanted(self, rule: Rule) -> Iterator[tuple[Path, Any]]:
+        """Yield a value for each key that `rule` needs, such as the game might supply."""
+        start = Facts(self.start.state, self.start.context)
+        sampled = Facts(self.start.state, self._sample | self.start.context)
+        with suppress(ForbocError):
+            things = [each.id for each in all_choices(self.spec.actions, sampled)]
+            ample = {
+                "resources": _PLENTY,
+                "coordinates": {"min": [-_PLENTY] * 3, "max": [_PLENTY] * 3},
+            }.get(rule.kind, [*things, _ANY_CHOICE["id"]])
+            for path in needs(rule):
+                if ".".join(path) == key_of(rule):
+                    yield path, ample
+                elif start.lacking(path):
+                    blank = 0 if any(map(is_number, self._values.get(path, ()))) else False
+                    yield path, blank if sampled.lacking(path) else sampled.read(path)
 
     def _search(self) -> None:
         waiting: list[tuple[dict[str, Any], list[str]]] = [(self.start.state, [])]
@@ -141,7 +165,10 @@ class Situations:
                         self.laws[index] = situation
 
     def _variations(self, state: dict[str, Any]) -> Iterator[Situation]:
-        """Yield the game's own situation, then those with one value changed, two, and any."""
+        """Yield the game's own situation, then those with one value changed, two, and any.
+
+        Then it yields each again, with what the rules need.
+        """
         base = Facts(state, self.start.context)
         options = {path: self._options(path, base.read(path)) for path in self._free}
         singles = [{path: value} for path, values in options.items() for value in values]
@@ -155,7 +182,8 @@ class Situations:
             for path in self._spoken
             if (value := follow(state, _bare(path))) != follow(self.start.state, _bare(path))
         }
-        many = itertools.chain([{}], singles, itertools.islice(pairs, _MOST_VARIATIONS), mixed)
+        many = [{}, *singles, *itertools.islice(pairs, _MOST_VARIATIONS), *mixed]
+        many += [self._supplies | changes for changes in many if self._supplies]
         for changes in many:
             layers = {"state": copy.deepcopy(state), "context": dict(self.start.context)}
             with suppress(ForbocError):
@@ -187,6 +215,15 @@ class Situations:
 def does_something(law: Law) -> bool:
     """Whether a law asks for anything. The default one does not."""
     return bool(law.action or law.allowed_actions or law.directive.strip() or law.line.strip())
+
+
+def _as_condition(rule: Rule) -> str:
+    """Return a condition that reads what `rule` does, so that talk which changes it is followed."""
+    if rule.kind == "condition" or not (key := key_of(rule)):
+        return rule.require
+    if rule.kind == "resources":
+        return f"{key} >= ({rule.amount.strip() or 1})"
+    return "" if rule.kind == "coordinates" else f"{key}.has(action.target)"
 
 
 def _demands(given: list[Law], facts: Facts) -> object:

@@ -33,7 +33,6 @@ func _agent(title, state):
 	agent.persona.description = "The %s of an inn." % title.to_lower()
 	agent.persona.fallback_lines = ["Hm."]
 	agent.initial_state = state
-	agent.laws.clear()
 	add_child(agent)
 	return agent
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from ghosting import in_this_project
 
-from forbocai_py import ActionSpec, Law, Parameter
+from forbocai_py import ActionSpec, Law, Parameter, Rule
 from forbocai_py.ghost.results import Plan
 from forbocai_py.ghost.situations import Situations
 from forbocai_py.ghost.talker import Talker
@@ -56,6 +56,34 @@ def test_planted_mistakes_are_found_and_a_sound_agent_has_none(cortex):
 def test_a_situation_is_found_only_for_a_condition_that_can_hold(when, possible):
     actions = [ActionSpec(type="GO", when=when), ActionSpec(type="GIFT", effects=["trust += 2"])]
     assert ("GO" in Situations(described(actions, state={"trust": 0}), 1).actions) == possible
+
+
+def ruled(actions, rules, state=None):
+    bridge = {"rules": [each.to_dict() for each in rules]}
+    return set(Situations(described(actions, state=state) | {"bridge": bridge}, 1).actions)
+
+
+RULES = [
+    Rule(kind="resources", key="energy", amount="2"),
+    Rule(kind="resources", key="player.gold", amount="toll * 2"),
+    Rule(kind="ownership", parameter="target"),
+    Rule(kind="target_exists"),
+    Rule(require="not night and not alarm and not fighting and danger < 3"),
+]
+
+
+@pytest.mark.parametrize("rules", [*([rule] for rule in RULES), RULES])
+def test_an_action_fires_if_the_game_can_supply_what_its_rules_need(rules):
+    lift = ActionSpec(type="LIFT", parameters=[Parameter(name="target", choices=["crate"])])
+    assert ruled([lift], rules) == {"LIFT"}
+
+
+def test_a_resource_that_only_talk_changes_must_be_within_reach():
+    rules = [Rule(kind="resources", actions=["DIG"], key="energy", amount="5")]
+    dig = ActionSpec(type="DIG", effects=["energy -= 5"])
+    rest = ActionSpec(type="REST", effects=["energy += 1"])
+    assert ruled([dig], rules, {"energy": 0}) == set()
+    assert ruled([dig, rest], rules, {"energy": 0}) == {"DIG", "REST"}
 
 
 def test_a_law_is_heeded_if_it_ever_changes_what_is_asked():

@@ -15,10 +15,10 @@ extends Node
 @export var exit: Node
 ## The input actions for left, right, up and down. If this is empty, the ghost tries
 ## [code]ui_left[/code] and its fellows, other usual names, and the player's navigation agent.
-@export var move_actions: PackedStringArray = []
+@export var move_actions: PackedStringArray
 ## The input actions that it taps when something is in its way. If this is empty, they are
 ## [code]ui_accept[/code], and any named interact, use, attack or jump.
-@export var buttons: PackedStringArray = []
+@export var buttons: PackedStringArray
 ## The width of the cells that coverage is counted in, in pixels or metres. 0 suits it to the
 ## player. A tile grid always uses its tiles.
 @export_range(0.0, 256.0, 0.05, "or_greater") var cell_size := 0.0
