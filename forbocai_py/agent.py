@@ -94,15 +94,15 @@ class Agent(SoulBearer):
     ) -> Self:
         """Make an agent, or bring back the one that `world` holds under `id`.
 
-        `laws` default to `Law.preset()`. With no `cortex`, it plays in Legacy Rules mode. With a
-        `cloud`, laws that are published under `law_set` take their place.
+        With no `cortex`, it plays in Legacy Rules mode. With a `cloud`, laws that are published
+        under `law_set` take the place of `laws`.
         """
         spec = AgentSpec(
             id=uuid.uuid4().hex if id is None else id,
             persona=Persona(description=persona) if isinstance(persona, str) else persona,
             initial_state=initial_state,
             actions=list(actions),
-            laws=Law.preset() if laws is None else list(laws),
+            laws=list(laws or ()),
             memory=memory or MemoryConfig(),
             feelings=list(feelings),
             lore=list(lore),

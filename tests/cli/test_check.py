@@ -64,8 +64,14 @@ rules = Array[ExtResource("rule")]([SubResource("open")])
 """
 ROOT_AGENT = """[gd_scene format=3]
 [ext_resource type="Script" path="res://addons/forbocai/nodes/forboc_agent.gd" id="agent"]
+[ext_resource type="Script" path="res://addons/forbocai/resources/forboc_law.gd" id="law"]
+[sub_resource type="Resource" id="flee"]
+script = ExtResource("law")
+when = "hp < 15"
+action = "FLEE"
 [node name="Agent" type="Node"]
 script = ExtResource("agent")
+laws = Array[ExtResource("law")]([SubResource("flee")])
 """
 
 

@@ -70,7 +70,9 @@ def test_in_the_editor_nodes_warn_start_nothing_and_save_edited_laws(game):
     assert ["Persona" in warning for warning in found["bare"]] == [True]
     assert found["complete"] == []
     assert len(found["faulty"]) == 3
-    assert found["laws"] == {"untouched": 3, "emptied": 0, "edited": "hp < 30"}
+    assert found["laws"] == {"untouched": 0, "emptied": 0, "edited": "hp < 30"}
+    assert 'move_actions = PackedStringArray("west", "east", "north", "south")' in found["ghost"]
+    assert 'buttons = PackedStringArray("kick")' in found["ghost"]
     assert not found["core"]
     assert found["setting"] == "smollm2-360m"
 

@@ -30,6 +30,7 @@ func test_the_provider_lends_the_context():
 
 func test_a_hurt_agent_flees_from_an_event():
 	var guard := make_guard()
+	guard.laws = ForbocLaw.preset()
 	guard.set_state({"hp": 12})
 	assert_eq((await guard.observe("The player drew a sword", 0.8)).action.type, "FLEE")
 

@@ -78,13 +78,28 @@ def test_each_suggestion_can_be_chosen(merchant):
 
 
 def test_the_preset_laws_fight_and_then_flee(scripted):
-    agent = Agent.create(scripted()[0], initial_state={"hp": 85})
+    agent = Agent.create(scripted()[0], initial_state={"hp": 85}, laws=Law.preset())
     blow = {"type": "event", "data": {"eventType": "PLAYER_ATTACKED_NPC", "attackerId": "p1"}}
     reply = agent.observe(blow)
     assert (reply.action.type, reply.action.target, reply.dialogue) == ("ATTACK", "p1", "Aye.")
     assert agent.observe(blow | {"context": {"hp": 14}}).action.type == "FLEE"
     quiet = agent.observe("A bird sang")
     assert (quiet.action.type, quiet.dialogue) == ("IDLE", "")
+
+
+def test_an_agent_with_no_laws_neither_flees_nor_fights():
+    agent = Agent.create(initial_state={"hp": 1})
+    assert agent.process("Hello", {"attacked": True}).action.type == "SPEAK"
+    assert agent.observe({"eventType": "PLAYER_ATTACKED_NPC"}).action.type == "IDLE"
+
+
+def test_a_key_that_a_rule_lacks_is_reported():
+    bridge = Bridge([Rule(require="not (night or relationships.player < 0)")])
+    agent, failures = Agent.create(actions=[ActionSpec(type="OPEN")], bridge=bridge), []
+    agent.on("failed", lambda code, message: failures.append((code, "'night'" in message)))
+    assert agent.choose("OPEN").rejection.reason == "MISSING_CONTEXT"
+    assert agent.choose("OPEN", {}, {"night": False}).action.type == "OPEN"
+    assert failures == [("missing_context", True)]
 
 
 def test_a_directive_lasts_for_its_duration_in_game_time(scripted):
@@ -178,7 +193,8 @@ def test_the_examples_of_a_speak_action_are_small_talk(scripted):
 
 
 def test_a_condition_that_fails_while_playing_is_reported(scripted):
-    agent = Agent.create(scripted()[0], actions=[GATE.model_copy(update={"when": "gold > 3"})])
+    gate = GATE.model_copy(update={"when": "gold > 3"})
+    agent = Agent.create(scripted()[0], actions=[gate], laws=Law.preset())
     failures = []
     agent.on("failed", lambda code, message: failures.append((code, message.split("`")[1])))
     agent.process("Let me in", {"gold": "9", "hp": "5"})

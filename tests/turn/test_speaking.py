@@ -2,7 +2,7 @@ from typing import get_args
 
 import pytest
 
-from forbocai_py import Agent, Cortex, Memory, MemoryConfig, Persona
+from forbocai_py import Agent, Cortex, Law, Memory, MemoryConfig, Persona
 from forbocai_py.agent import Event
 from forbocai_py.memory.exchanges import Exchange
 from forbocai_py.speech import voice
@@ -75,7 +75,7 @@ def test_cancelling_before_the_action_changes_nothing(merchant):
 
 
 def test_an_urgent_law_cuts_a_line_short(merchant, scripted, mid_line):
-    agent = merchant(scripted(LONG, "Help!", delay_ms=10)[0])
+    agent = merchant(scripted(LONG, "Help!", delay_ms=10)[0], laws=Law.preset())
     turn = mid_line(agent, "Hello")
     assert agent.observe({"eventType": "PLAYER_ATTACKED_NPC"}).dialogue == "Help!"
     assert turn.result().error == "interrupted"

@@ -64,8 +64,8 @@ const _THOUGHTS_KEPT := 100
 	set(value):
 		actions = value
 		update_configuration_warnings()
-## What the agent must do whatever it is asked. It starts with [method ForbocLaw.preset].
-@export var laws: Array[ForbocLaw] = ForbocLaw.preset():
+## What the agent must do whatever it is asked. [method ForbocLaw.preset] has three usual ones.
+@export var laws: Array[ForbocLaw] = []:
 	set(value):
 		laws = value
 		update_configuration_warnings()
@@ -130,14 +130,6 @@ func _notification(what: int) -> void:
 			if not persistent and _link.id and _Hub.current:
 				if not _Hub.current.holders.has(_link.id):
 					_Hub.current.request("delete", {"agent": _link.id})
-
-
-func _property_can_revert(property: StringName) -> bool:
-	return property == &"laws" and _fields_of(laws) != _fields_of(ForbocLaw.preset())
-
-
-func _property_get_revert(property: StringName) -> Variant:
-	return ForbocLaw.preset() if property == &"laws" else null
 
 
 func _get_configuration_warnings() -> PackedStringArray:

@@ -37,6 +37,7 @@ func test_an_agent_is_built_undone_saved_and_reloaded():
 	await undo(true)
 	await undo(true)
 	await see(inspector(), "WAVE (off)")
+	await press(inspector(), "Add the usual laws")
 	await fill(await unfold(inspector(), "Self-preservation"), {"when": "hp < 30"})
 	await choose(shown(await unfold(inspector(), "OPEN"), "MenuButton")[0], "Save As...")
 	await pick_file(inspector(), "res://open.tres")
@@ -101,6 +102,7 @@ func test_the_tester_shows_scores_the_law_and_the_verdict():
 	bridge.owner = agent.owner
 	await open("res://npc.tscn", "Agent/Bridge")
 	await add_item(inspector(), "rules", {"require": "not night", "reason": "CURFEW"})
+	await see(inspector(), "It refuses whenever night is missing.")
 	tester = await unfold(inspector(), "Try a Line")
 	await write(tester, "Take this money")
 	await add_value(tester, "What if", "night", "true")

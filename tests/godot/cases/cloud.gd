@@ -13,6 +13,7 @@ func _connect(speech := "off") -> void:
 
 
 func _forced(agent: ForbocAgent) -> String:
+	agent.laws = ForbocLaw.preset()
 	return (await agent.process("Hello", {"hp": 9, "place": Vector2.ONE})).action.type
 
 

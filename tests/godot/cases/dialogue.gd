@@ -85,6 +85,7 @@ func test_a_box_opens_by_itself_on_its_start_agent():
 func test_what_is_switched_off_is_left_out():
 	var agent := guard()
 	agent.actions[0].enabled = false
+	agent.laws = ForbocLaw.preset()
 	agent.laws[0].enabled = false
 	var reply := await agent.process("Let me through", {"playerHasPass": true, "hp": 1})
 	equal(reply.action.type, "SPEAK")

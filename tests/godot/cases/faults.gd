@@ -34,6 +34,7 @@ func test_effects_apply_once_if_the_core_dies_as_the_game_acts():
 
 func test_calls_that_a_dead_core_never_answered_are_sent_again_and_stored_once():
 	var agent := guard()
+	agent.laws = ForbocLaw.preset()
 	await Forboc.until_loaded()
 	get_tree().paused = true
 	var turn := begin(agent.process.bind("Let me through", {"playerHasPass": true}))

@@ -9,6 +9,7 @@ func _initialize() -> void:
 	root.add_child(agent)
 	var found := {"bare": agent._get_configuration_warnings(), "laws": {}}
 	found.laws.untouched = _reopened(agent).size()
+	agent.laws = ForbocLaw.preset()
 	agent.laws[0].when = "hp < 30"
 	found.laws.edited = _reopened(agent)[0].when
 	agent.laws = []
@@ -20,6 +21,7 @@ func _initialize() -> void:
 	action.type = "WAVE"
 	agent.actions = [action, action]
 	found.faulty = agent._get_configuration_warnings()
+	found.ghost = _resaved_ghost()
 	found.core = ForbocAgent._Hub.current != null
 	found.setting = ProjectSettings.get_setting("forboc/model")
 	print("EDITOR ", JSON.stringify(found))
@@ -36,3 +38,21 @@ func _reopened(agent: ForbocAgent) -> Array:
 	var laws := copy.laws
 	copy.free()
 	return laws
+
+
+## A ghost is no tool, so the editor holds its properties in a placeholder.
+func _resaved_ghost() -> String:
+	var text := """[gd_scene format=3]
+[ext_resource type="Script" path="res://addons/forbocai/nodes/forboc_ghost.gd" id="1"]
+[node name="Ghost" type="Node"]
+script = ExtResource("1")
+move_actions = PackedStringArray("west", "east", "north", "south")
+buttons = PackedStringArray("kick")
+"""
+	FileAccess.open("user://ghost.tscn", FileAccess.WRITE).store_string(text)
+	var ghost: Node = load("user://ghost.tscn").instantiate(PackedScene.GEN_EDIT_STATE_MAIN)
+	var scene := PackedScene.new()
+	scene.pack(ghost)
+	ghost.free()
+	ResourceSaver.save(scene, "user://resaved.tscn")
+	return FileAccess.get_file_as_string("user://resaved.tscn")

@@ -58,7 +58,6 @@ func test_a_translated_agent_uses_its_authored_lines():
 	var agent := guard()
 	var untranslated := guard("other")
 	untranslated.actions = []
-	untranslated.laws = []
 	untranslated.persona.description = "A farmer."
 	agent.actions[0].line = "Go on."
 	var german := Translation.new()

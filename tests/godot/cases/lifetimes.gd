@@ -113,6 +113,7 @@ func test_until_ready_waits_for_the_saved_state():
 
 func test_a_condition_that_fails_while_playing_is_reported_once():
 	var agent := guard()
+	agent.laws = ForbocLaw.preset()
 	var seen := watch(agent)
 	for turn in 2:
 		await agent.process("Hello", {"hp": "five"})

@@ -147,6 +147,7 @@ func test_a_rule_that_errors_refuses():
 
 func test_an_event_brings_an_action_and_a_line_only_if_a_law_reacts():
 	var agent := guard()
+	agent.laws = ForbocLaw.preset()
 	var seen := watch(agent)
 	equal((await agent.observe("A bird sang")).action.type, "IDLE")
 	equal(seen, [])

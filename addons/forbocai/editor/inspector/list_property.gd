@@ -20,8 +20,9 @@ func _init(reviewer: Reviewer, kind: Script) -> void:
 	var pick := Kit.pick_file.bind(self, "Load " + noun, "*.tres,*.res;Resource", _load)
 	var loader := Kit.button("", "Load", pick, "Load %s from a file" % noun)
 	var buttons := Kit.row([Kit.wide(adder), loader])
-	if kind == ForbocFeeling:
-		buttons.add_child(Kit.button("", "Duplicate", _add_preset, "Add the usual feelings"))
+	if kind in [ForbocFeeling, ForbocLaw]:
+		var tip := "Add the usual %ss" % noun.to_lower()
+		buttons.add_child(Kit.button("", "Duplicate", _add_preset, tip))
 	Kit.add(self, [buttons, _rows])
 	draw_background = false
 	set_bottom_editor(_rows)
@@ -72,10 +73,10 @@ func _add(item: Resource, index := -1) -> void:
 
 func _add_preset() -> void:
 	var items := _items()
-	var names := items.map(func(item: ForbocFeeling) -> String: return item.name)
-	for feeling in ForbocFeeling.preset():
-		if feeling.name not in names:
-			items.append(feeling)
+	var names := items.map(func(item: Resource) -> String: return item.name)
+	for usual: Resource in _kind.call("preset"):
+		if usual.name not in names:
+			items.append(usual)
 	_store(items)
 
 
