@@ -20,7 +20,7 @@ func _play() -> void:
 	add_child(elder)
 	await Forboc.until_loaded()
 	for source: ForbocAgent in [agents[0], elder]:
-		await _time("export", source.export_soul.bind(FILE, {"sign": true}))
+		await _time("export", source.export_soul.bind(FILE, {"sign": true, "conversations": true}))
 		await _time("import", agents[1].import_soul.bind(FILE))
 		print("%.1f MB" % (FileAccess.get_size(FILE) / 1e6))
 

@@ -97,4 +97,5 @@ def test_any_odd_value_is_refused_or_leaves_an_agent_that_works(plain, field, va
         assert error.code in ("invalid_soul", "newer_soul")
     else:
         assert agent.process("Who betrayed you?").error is None
-        assert len(Agent.from_soul(agent.export_soul()).memory) == len(agent.memory)
+        twin = Agent.from_soul(agent.export_soul(conversations=True))
+        assert len(twin.memory) == len(agent.memory)
