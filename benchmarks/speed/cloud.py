@@ -102,7 +102,8 @@ async def _with_kills(load: _Load, server: _Server) -> float:
 
 def _decisions(port: int, key: str) -> None:
     with Cloud(f"http://127.0.0.1:{port}", key, timeout_ms=1000) as cloud:
-        agents = {"own": Agent.create(), "published": Agent.create(id="hale", cloud=cloud)}
+        own = Agent.create(laws=Law.preset())
+        agents = {"own": own, "published": Agent.create(id="hale", cloud=cloud)}
         times: dict[str, list[float]] = {name: [] for name in agents}
         for _round, (name, agent) in itertools.product(range(300), agents.items()):
             times[name].append(agent.decide("Hello", _CONTEXT).thought.timings["decide"])
