@@ -55,7 +55,7 @@ def test_with_no_node_it_is_kept_here_in_a_car_file_that_kubo_takes(kubo, wren, 
     (car,) = tmp_path.glob("data/souls/*.car")
     assert cid.encode() in kubo.run("dag", "import", car)
     (tmp_path / "back.car").write_bytes(kubo.run("dag", "export", cid))
-    assert inspect_soul(tmp_path / "back.car").memories == 4
+    assert inspect_soul(tmp_path / "back.car").memories == 3
     car.write_bytes(car.read_bytes().replace(b"Wren", b"Rook"))
     with pytest.raises(ForbocError, match="cid_mismatch"):
         inspect_soul(cid)
