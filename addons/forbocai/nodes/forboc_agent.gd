@@ -64,8 +64,8 @@ const _THOUGHTS_KEPT := 100
 	set(value):
 		actions = value
 		update_configuration_warnings()
-## What the agent must do whatever it is asked. It starts with [method ForbocLaw.preset].
-@export var laws: Array[ForbocLaw] = ForbocLaw.preset():
+## What the agent must do whatever it is asked. [method ForbocLaw.preset] has three usual ones.
+@export var laws: Array[ForbocLaw] = []:
 	set(value):
 		laws = value
 		update_configuration_warnings()
@@ -130,14 +130,6 @@ func _notification(what: int) -> void:
 			if not persistent and _link.id and _Hub.current:
 				if not _Hub.current.holders.has(_link.id):
 					_Hub.current.request("delete", {"agent": _link.id})
-
-
-func _property_can_revert(property: StringName) -> bool:
-	return property == &"laws" and _fields_of(laws) != _fields_of(ForbocLaw.preset())
-
-
-func _property_get_revert(property: StringName) -> Variant:
-	return ForbocLaw.preset() if property == &"laws" else null
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -270,7 +262,7 @@ func anticipate(text_so_far := "", context := {}) -> void:
 
 
 ## Writes the agent's persona, state and memories to a file. [param options] may hold
-## [code]conversations[/code], false to leave them out, and [code]sign[/code], true for this user's
+## [code]conversations[/code], true to include them, and [code]sign[/code], true for this user's
 ## key or else a keypair's path.
 func export_soul(path: String, options := {}) -> ForbocSoulReport:
 	return await _souls.send_off(path, options)
@@ -283,7 +275,8 @@ func publish_soul(options := {}) -> ForbocSoulReport:
 
 
 ## Makes the agent the character in a Soul's file or at a CID. Actions and laws stay.
-## [param options] may hold [code]accept_state[/code], [code]accept_items[/code],
+## Its state is taken only as [param options] allow: [code]accept_state[/code] and
+## [code]accept_items[/code] list the keys and items. They may also hold
 ## [code]trusted_signers[/code], [code]ipfs_token[/code] and [code]dry_run[/code].
 func import_soul(source: String, options := {}) -> ForbocSoulReport:
 	return await _souls.adopt(source, options, false)
