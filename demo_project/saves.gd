@@ -23,7 +23,7 @@ func _unhandled_input(event: InputEvent) -> void:
 func watch(town: Node) -> void:
 	_town = town
 	_new_game = town.to_dict()
-	if not ProjectSettings.get_setting("forboc/autosave", true):
+	if not ProjectSettings.get_setting("forboc/autosave", false):
 		return
 	if FileAccess.file_exists(AUTOSAVE):
 		var saved: Variant = JSON.parse_string(FileAccess.get_file_as_string(AUTOSAVE))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from .cortex.cortex import Cortex
 from .logic.bridge import Bridge
+from .logic.edits import StateCopy
 from .memory.store import MemoryStore
 from .protocol import limits
 from .protocol.definitions import (
@@ -237,11 +238,15 @@ class Agent(SoulBearer):
 
     def get_state(self) -> dict[str, Any]:
         """Return a copy of the state."""
-        return self._open().record.state
+        return StateCopy(self._open().record.state, self._mind.life)
 
     def set_state(self, changes: Mapping[str, Any]) -> None:
-        """Replace the given keys of the state. Numbers are clamped to their ranges."""
-        before = self.get_state()
+        """Set the given entries of the state, at any depth. Numbers are clamped to their ranges.
+
+        A changed copy from `get_state` sets, or removes, only the entries that were changed.
+        """
+        self._open().catch_up()
+        before = self._mind.record.state
         if (after := self._mind.set_state(changes)) != before:
             self._emit("state_changed", after)
 
@@ -267,7 +272,7 @@ class Agent(SoulBearer):
         """Remember an event. Feelings may stir, and a law or a bark may answer it."""
         cue = Cue.observed(event)
         self._context(cue.event.context)
-        return self._play(cue, None, self._open().note(cue, importance))
+        return self._play(cue, None, importance)
 
     def tell(self, listener: "Agent", *, aloud: bool = True) -> bool:
         """Pass on the weightiest memory that `listener` lacks, and say whether there was one.
@@ -326,10 +331,9 @@ class Agent(SoulBearer):
         self._mind.locate(context.get("position"))
         return context
 
-    def _play(self, cue: Cue, context: Context, event_memory: int | None = None) -> Response:
+    def _play(self, cue: Cue, context: Context, importance: float = 0.5) -> Response:
         stage = _Stage(self, context)
-        turn = Turn(self._open(), uuid.uuid4().hex, cue, self._context(context), stage)
-        turn.event_memory = event_memory
+        turn = Turn(self._open(), uuid.uuid4().hex, cue, self._context(context), stage, importance)
         response = turn.run()
         if cue.kind == "trial":
             return response
@@ -398,7 +402,7 @@ class _Stage:
             agent._emit("state_changed", state)
         return None
 
-    def changed(self, changes: dict[str, Any]) -> None:
+    def changed(self) -> None:
         self._agent._emit("state_changed", self._agent._mind.record.state)
 
     def show(self, words: str) -> None:

@@ -1,6 +1,7 @@
 """The World: every agent's stored data and the game clock, saved and loaded as one."""
 
 import io
+import json
 import os
 import time
 from collections.abc import Callable
@@ -17,7 +18,7 @@ from .memory import saves
 from .memory.database import Database, copy
 from .protocol.base import Model
 from .protocol.definitions import AgentSpec
-from .protocol.errors import ForbocError, cancelled, closed, file_errors
+from .protocol.errors import ForbocError, closed, file_errors
 from .turn.mind import Mind
 
 
@@ -52,8 +53,8 @@ class World:
         self._write_clock()
 
     def new_game(self) -> None:
-        """Forget everything. Agents start again from their definitions."""
-        self._replace(saves.blank())
+        """Forget everything. Agents start again, and a clock that was set goes back to 0."""
+        self._replace(saves.blank(), None if self._is_real else 0.0)
 
     def save_slot(self, path: str | os.PathLike[str]) -> None:
         """Write every agent and the clock to a file. An older file stays whole if this fails."""
@@ -79,7 +80,7 @@ class World:
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM agents WHERE id = ?", (agent_id,))
             if mind := self._minds.get(agent_id):
-                mind.queue.stop_all(cancelled(), keep=False)
+                mind.abandon()
                 mind.enter()
 
     def close(self) -> None:
@@ -127,19 +128,28 @@ class World:
 
     def _leave(self, agent_id: str) -> None:
         if mind := self._minds.pop(agent_id, None):
+            mind.catch_up()
             mind.release()
             mind.queue.stop_all(closed())
 
     def _moment(self) -> apsw.Connection:
-        self._write_clock()
-        return self._database.moment()
+        with self._database.alone():
+            for mind in list(self._minds.values()):
+                mind.catch_up()
+            self._write_clock()
+            return self._database.moment()
 
-    def _replace(self, source: AbstractContextManager[apsw.Connection]) -> None:
+    def _replace(
+        self, source: AbstractContextManager[apsw.Connection], start: float | None = None
+    ) -> None:
+        """`start` is the time, if the `source` has no clock."""
         with source as saved, self._database.alone() as connection:
             for mind in self._minds.values():
-                mind.queue.stop_all(cancelled(), keep=False)
+                mind.abandon()
             copy(saved, connection)
             self._read_clock()
+            if self._game_time is None and start is not None:
+                self.game_time = start
             for mind in self._minds.values():
                 mind.enter()
 
@@ -147,6 +157,14 @@ class World:
         """Erase the agents that are not persistent. Their nodes went with the last run."""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM agents WHERE NOT persistent")
+
+    def _drop_absent(self, pattern: str) -> None:
+        """Erase the agents that are not in use and whose ids match a GLOB `pattern`."""
+        with self._database.transaction() as connection:
+            connection.execute(
+                "DELETE FROM agents WHERE id GLOB ? AND id NOT IN (SELECT value FROM json_each(?))",
+                (pattern, json.dumps(list(self._minds))),
+            )
 
     def _read_clock(self) -> None:
         with self._database.alone() as connection:

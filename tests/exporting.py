@@ -33,6 +33,7 @@ Probe="*res://probe.gd"
 [rendering]
 textures/vram_compression/import_etc2_astc=true
 [forboc]
+autosave=true
 model="smollm2-135m"
 limits/timeout_ms=60000
 """

@@ -162,6 +162,10 @@ class LlamaEngine:
         return lltokenizer_from_vocab(self._native.vocab)
 
     def sampler(self, sampling: Sampling) -> Sampler:
+        with self._native.kept():
+            return self._sampler(sampling)
+
+    def _sampler(self, sampling: Sampling) -> Sampler:
         llama, context = self._llama, self._native.context
         constraint = None
         if sampling.schema is not None:

@@ -111,6 +111,7 @@ class NativeModel:
                     "invalid_model", f"{path} is not a GGUF file.", "Choose a .gguf model."
                 )
         self.path = path
+        self._in_use = threading.RLock()
         self.llama = llama = api()
         weights = 0 if vocab_only else path.stat().st_size
         machine.require_memory(weights + _WORKING_MEMORY, path.name)
@@ -145,15 +146,22 @@ class NativeModel:
             raise _failure(self.path)
         self._batch = self.llama.llama_batch_init(batch, 0, 1)
 
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Keep another thread from freeing the model, or raise if one has."""
+        with self._in_use:
+            if not self.model:
+                raise closed()
+            yield
+
     def tokenize(self, text: str, *, add_ends: bool = False) -> list[int]:
         """Return the tokens of `text`, which is never read as control tokens."""
-        if not self.model:
-            raise closed()
         data = text.encode()
         tokens = (ctypes.c_int32 * (3 * len(data) + 8))()
-        count = self.llama.llama_tokenize(
-            self.vocab, data, len(data), tokens, len(tokens), add_ends, False
-        )
+        with self.kept():
+            count = self.llama.llama_tokenize(
+                self.vocab, data, len(data), tokens, len(tokens), add_ends, False
+            )
         return list(tokens[:count])
 
     def load_adapter(self, path: Path) -> None:
@@ -193,10 +201,11 @@ class NativeModel:
 
     def close(self) -> None:
         """Free the model's memory. Calling it again does nothing."""
-        if self._batch is not None:
-            self.llama.llama_batch_free(self._batch)
-        if self.context:
-            self.llama.llama_free(self.context)
-        if self.model:
-            self.llama.llama_model_free(self.model)
-        self.context = self.model = self._batch = None
+        with self._in_use:
+            if self._batch is not None:
+                self.llama.llama_batch_free(self._batch)
+            if self.context:
+                self.llama.llama_free(self.context)
+            if self.model:
+                self.llama.llama_model_free(self.model)
+            self.context = self.model = self._batch = None

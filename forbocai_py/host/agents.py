@@ -9,19 +9,20 @@ from weakref import WeakKeyDictionary
 
 from ..cortex.runtime import Runtime
 from ..logic.bridge import bridge_from
-from ..logic.effects import Change
 from ..memory.record import Record
 from ..protocol import limits
 from ..protocol.errors import ForbocError, cancelled
-from ..protocol.messages import AgentAction, Directive
+from ..protocol.messages import AgentAction
 from ..turn.cue import Cue
 from ..turn.foresight import anticipate
 from ..turn.gossip import rumour
-from ..turn.mind import Mind, commit
+from ..turn.mind import Mind
 from ..turn.override import Override, override
 from ..turn.remote import Remote
 from ..turn.turn import Overruled, Stale, Turn
 from ..world import World
+from . import mirrors
+from .commits import Commits
 from .definitions import define, standing
 from .rpc import Later, Params, Server
 from .stage import RemoteStage
@@ -45,6 +46,7 @@ class Agents:
         self._traced = traced
         self._world = world
         self._runtime = runtime
+        self.commits = Commits(world._database)
         self._broken: dict[str, ForbocError] = {}
         self._turns: dict[str, tuple[Turn, RemoteStage]] = {}
         self._typed: WeakKeyDictionary[Mind, Params] = WeakKeyDictionary()
@@ -68,6 +70,8 @@ class Agents:
 
     def attach(self, params: Params) -> object:
         agent_id = params["agent"]
+        with suppress(ForbocError):
+            self.commits.settle(agent_id)
         try:
             mind, found = define(self._world, self._runtime, params)
         except ForbocError as error:
@@ -88,10 +92,10 @@ class Agents:
         self._world._leave(params["agent"])
 
     def hold(self, params: Params) -> None:
-        self._mind(params).hold(params["held"])
+        self._found(params).hold(params["held"])
 
     def anticipate(self, params: Params) -> None:
-        mind = self._mind(params)
+        mind = self._found(params)
         mind.addressed = True
         self._typed[mind] = params
 
@@ -103,10 +107,12 @@ class Agents:
         self._in_background(self._eager, mind, work)
 
     def state(self, params: Params) -> object:
-        return self._mind(params).record.state
+        return mirrors.mirrored(self._mind(params).record)
 
     def set_state(self, params: Params) -> object:
-        return {"state": self._mind(params).set_state(params["state"])}
+        mind = self._mind(params)
+        self._once(params, lambda: mirrors.edit(mind, params["edits"]))
+        return mirrors.mirrored(mind.record)
 
     def remember(self, params: Params) -> object:
         memory = self._mind(params).memory
@@ -160,20 +166,19 @@ class Agents:
         return bridge.validate(action, _context(params)).to_dict()
 
     def turn(self, params: Params) -> Later:
-        mind, kind, given = self._mind(params), params["kind"], params["input"]
-        context, event_memory = _context(params), None
+        mind, kind, given = self._found(params), params["kind"], params["input"]
+        self.commits.settle(mind.spec.id)
         if kind == "event":
             cue = Cue.observed(given)
-            event_memory = self._once(params, lambda: mind.note(cue, params["importance"]))
         else:
             cue = (
                 Cue.chosen(given, params["payload"])
                 if kind == "choice"
                 else Cue.spoken(kind, given)
             )
-        stage = RemoteStage(self._server, params["turn"])
-        turn = Turn(mind, params["turn"], cue, context, stage)
-        turn.event_memory = event_memory
+        stage = RemoteStage(self._server, self.commits, mind, params["turn"])
+        importance = params.get("importance", 0.5)
+        turn = Turn(mind, params["turn"], cue, _context(params), stage, importance)
         self._turns[turn.ticket.id] = (turn, stage)
 
         def work() -> object:
@@ -181,7 +186,8 @@ class Agents:
                 response = turn.run()
             finally:
                 del self._turns[turn.ticket.id]
-            self.report_usage(mind.spec.id)
+            if mind.remote or not turn.ticket.quiet:
+                self.report_usage(mind.spec.id)
             if kind != "trial" and not turn.ticket.quiet:
                 self._prepare(mind)
             return response.to_dict()
@@ -189,15 +195,15 @@ class Agents:
         return Later(work)
 
     def commit(self, params: Params) -> object:
-        """The game has acted. The turn goes on even if its effects cannot be stored."""
-        record, effects = Record(self._world._database, params["agent"]), params["effects"]
+        """The game has acted. The turn goes on even if its effects cannot be stored yet."""
+        record = Record(self._world._database, params["agent"])
         try:
-            changes = [Change._of(change) for change in effects["changes"]]
-            directives = [Directive._of(directive) for directive in effects["directives"]]
-            commit(record, params["turn"], changes, directives, effects["step"])
+            if error := self.commits.add(params):
+                self._server.notify("failed", code=error.code, message=error.message)
         finally:
             self._answer(params, None)
-        return {"state": record.state}
+        with record.database.alone():
+            return mirrors.mirrored(record) | {"state": self.commits.state(record, params["agent"])}
 
     def settle(self, params: Params) -> None:
         """Answer a proposal without committing: accept a trial, ask again, or refuse."""
@@ -219,9 +225,16 @@ class Agents:
         mind = self._mind(params)
         response = override(mind, params["turn"], Override._of(params["order"]), _context(params))
         self._prepare(mind)
-        return {"state": mind.record.state, "thought": response.thought.to_dict()}
+        return mirrors.mirrored(mind.record) | {"thought": response.thought.to_dict()}
 
     def _mind(self, params: Params) -> Mind:
+        """Return the agent, once all that earlier calls asked of it has been stored."""
+        mind = self._found(params)
+        self.commits.settle(mind.spec.id)
+        mind.catch_up()
+        return mind
+
+    def _found(self, params: Params) -> Mind:
         if error := self._broken.get(params["agent"]):
             raise error.with_traceback(None)
         mind = self._world._minds.get(params["agent"])

@@ -13,6 +13,7 @@ from ..soul.arrival import Arrival
 from ..soul.terms import SoulPolicy
 from ..turn.mind import Mind, faults
 from ..world import World
+from .mirrors import mirrored
 from .rpc import Params
 
 _log = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ def define(world: World, runtime: Runtime, params: Params) -> tuple[Mind, list[F
 
     on_birth = begin if params.get("soul") else None
     if mind := world._minds.get(spec.id):
+        mind.catch_up()
         mind.define(spec, bridge)
         mind.on_birth = on_birth
         mind.enter()
@@ -64,4 +66,4 @@ def standing(mind: Mind) -> Params:
     """Return what a node mirrors: the state, and the persona if that is from a Soul."""
     persona = mind.record.heritage.persona
     fields = persona and persona.model_dump(exclude={"phrases", "starting_memories"})
-    return {"state": mind.record.state, "persona": fields or {}}
+    return mirrored(mind.record) | {"persona": fields or {}}

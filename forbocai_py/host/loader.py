@@ -29,6 +29,7 @@ class Loader:
         self._worker = ThreadPoolExecutor(1, "forboc-loading")
         self._closing = threading.Event()
         self._unwanted = threading.Event()
+        self._telling = threading.Lock()
 
     def start(self, model: str, embedding_model: str) -> None:
         """Begin to load both models. An empty name is no model."""
@@ -37,7 +38,8 @@ class Loader:
 
     def switch(self, model: str) -> None:
         """Free the language model, or stop fetching it, and load `model` instead."""
-        self._unwanted.set()
+        with self._telling:
+            self._unwanted.set()
         self._unwanted = threading.Event()
         self._worker.submit(self._switch, model, self._unwanted)
 
@@ -58,12 +60,18 @@ class Loader:
             before.close()
         if model and self._fetching == "meanwhile" and library.needs_fetching(model):
             runtime.language_settled.set()
-            self._server.notify("mode", mode="legacy", loading=True, gpu="")
+            self._tell(unwanted, "legacy", loading=True)
         self._load(runtime.load_language, model, unwanted)
         if notice := runtime.gpu_notice:
             self._server.notify("failed", code=notice.code, message=notice.message)
-        mode = "model" if runtime.language else "legacy"
-        self._server.notify("mode", mode=mode, loading=False, gpu=runtime.gpu)
+        self._tell(unwanted, "model" if runtime.language else "legacy", loading=False)
+
+    def _tell(self, unwanted: threading.Event, mode: str, *, loading: bool) -> None:
+        """Once `switch` has returned, the game hears of no earlier model."""
+        with self._telling:
+            if not unwanted.is_set():
+                gpu = "" if loading else self._runtime.gpu
+                self._server.notify("mode", mode=mode, loading=loading, gpu=gpu)
 
     def _load(self, load: Callable[..., None], name: str, unwanted: threading.Event) -> None:
         def progress(step: library.Progress) -> None:

@@ -46,9 +46,13 @@ def require_protocol(params: Params) -> None:
 
 @dataclass(frozen=True)
 class Later:
-    """Returned by a method whose `work` may wait, so that it does not hold up later messages."""
+    """Returned by a method whose `work` may wait, so that it does not hold up later messages.
+
+    The core does not end before work that `writes` has.
+    """
 
     work: Callable[[], object]
+    writes: bool = False
 
 
 class Server:
@@ -57,6 +61,7 @@ class Server:
     def __init__(self, output: Sink) -> None:
         self._output = output
         self._lock = threading.Lock()
+        self._writers: list[threading.Thread] = []
 
     def notify(self, method: str, **params: object) -> None:
         """Send a notification, from any thread."""
@@ -96,12 +101,22 @@ class Server:
                     missing = {"code": -32601, "message": f"There is no method '{name}'."}
                     self._send({"id": message.get("id"), "error": missing})
 
+    def finish(self) -> None:
+        """Wait for the `Later` work that writes."""
+        for thread in self._writers:
+            thread.join()
+
     def _run(self, call_id: object, work: Callable[..., object], *arguments: object) -> None:
         answer: dict[str, object]
         try:
             result = work(*arguments)
             if isinstance(result, Later):
-                threading.Thread(target=self._run, args=(call_id, result.work), daemon=True).start()
+                thread = threading.Thread(
+                    target=self._run, args=(call_id, result.work), daemon=True
+                )
+                thread.start()
+                if result.writes:
+                    self._writers = [*filter(threading.Thread.is_alive, self._writers), thread]
                 return
             answer = {"result": result}
         except Exception as error:

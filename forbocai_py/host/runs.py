@@ -1,5 +1,6 @@
 """Each game process has a working database of its own, in a folder named after the process."""
 
+import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -7,11 +8,15 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
-from ..memory.saves import copy_working_file
+from ..memory.saves import copy_working_file, progress_of
 from ..protocol.errors import ForbocError, file_errors
 
 _DATABASE = "world.db"
 _SET_ASIDE = "set-aside"
+# Names the runs that were still playing when this one began, each with its progress then.
+_ELDERS = "elders.json"
+# Marks a second copy of the game whose elder has played on. It is never resumed.
+_OVERTAKEN = "overtaken"
 _IN_USE = "in-use.lock"
 _LONGEST_WAIT_SECONDS = 20
 
@@ -84,14 +89,38 @@ def _last_written(folder: Path) -> float:
     return max(times)
 
 
+def _elders(folder: Path) -> dict[str, str]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((folder / _ELDERS).read_bytes()))
+    return {}
+
+
+def _resumable(folder: Path, others: list[Path]) -> list[Path]:
+    """Return the runs that `folder` may resume, and note in it those that are still playing.
+
+    Of two copies that were open at once, the second counts only if the first has stood still.
+    """
+    standing = {each.name: each for each in others if not (each / _OVERTAKEN).exists()}
+    elders = {name: _elders(each) for name, each in standing.items()}
+    playing = {name for name, each in standing.items() if _is_running(each)}
+    watched = playing.union(*elders.values()) & standing.keys()
+    progress = {name: progress_of(standing[name] / _DATABASE) for name in watched}
+    for name, seen in elders.items():
+        if any(progress.get(elder, then) != then for elder, then in seen.items()):
+            (standing.pop(name) / _OVERTAKEN).touch()
+    (folder / _ELDERS).write_text(json.dumps({n: progress[n] for n in playing & standing.keys()}))
+    saved = [name for name, each in standing.items() if (each / _DATABASE).exists()]
+    return [standing[name] for name in saved if not any(name in elders[each] for each in saved)]
+
+
 def _take_over(folder: Path, resume: bool) -> ForbocError | None:
     others = [
         other
         for other in folder.parent.iterdir()
         if other != folder and other.is_dir() and not (other / _SET_ASIDE).exists()
     ]
-    saved = [other for other in others if (other / _DATABASE).exists()]
-    if resume and saved:
+    saved = _resumable(folder, others) if resume else []
+    if saved:
         last, partial = max(saved, key=_last_written), folder / "copy.part"
         try:
             partial.unlink(missing_ok=True)

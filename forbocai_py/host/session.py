@@ -32,6 +32,8 @@ _OWN_METHODS = (
     *("ping", "list_models", "complete", "limit", "consent", "switch_model"),
     *("new_game", "save", "load", "delete", "economy"),
 )
+# The ids that agent_ids.gd gives to spawned copies. No later node can have one.
+_COPIES = "*#@*"
 _COMPLETION_OPTIONS = frozenset(
     {
         "system",
@@ -84,14 +86,19 @@ class Session:
         return {"start": self.start} | {name: started(name) for name in names}
 
     def close(self) -> None:
-        """Finish the saves that were begun, and close the database."""
-        self._saving.shutdown()
-        if not self._unstarted:
-            with suppress(ForbocError):
-                self._world.close()
-            if self._cloud:
-                self._cloud.close()
+        """Finish the saves and Souls that were begun, and close the database."""
+        with self._server.working():
+            self._saving.shutdown()
+            self._server.finish()
+            if not self._unstarted:
+                with suppress(ForbocError):
+                    self._agents.commits.settle()
+                with suppress(ForbocError):
+                    self._world.close()
         self._run.release()
+        self._server.notify("written")
+        if not self._unstarted and self._cloud:
+            self._cloud.close()
 
     def free_models(self) -> None:
         """End the threads, and free the models."""
@@ -172,6 +179,7 @@ class Session:
 
     def save(self, params: Params) -> Later:
         """The save has what came before this request. Turns go on while it is written."""
+        self._agents.commits.settle()
         path, moment = Path(params["path"]), self._world._moment()
 
         def write() -> object:
@@ -182,10 +190,15 @@ class Session:
         return Later(self._saving.submit(write).result)
 
     def load(self, params: Params) -> object:
-        return self._replace(lambda: self._world.load_slot(params["path"]))
+        def load() -> None:
+            self._world._replace(saves.opened(Path(params["path"]), params["path"]), 0.0)
+            self._world._drop_absent(_COPIES)
+
+        return self._replace(load)
 
     def delete(self, params: Params) -> object:
         self._world.delete_agent(params["agent"])
+        self._agents.commits.drop(params["agent"])
         mind = self._world._minds.get(params["agent"])
         return {"agents": {mind.spec.id: standing(mind)} if mind else {}}
 
@@ -199,6 +212,7 @@ class Session:
             # It may load a save that is still being written.
             self._saving.submit(lambda: None).result()
             replace()
+            self._agents.commits.drop()
         self._agents.prepare_all()
         agents = {agent_id: standing(mind) for agent_id, mind in self._world._minds.items()}
         return {"agents": agents, "gameTime": self._clock()}
@@ -215,6 +229,7 @@ class Session:
                 self._report(problem)
             world = World(path, day_length=day_length)
             world._drop_passing_agents()
+            world._drop_absent(_COPIES)
             return world, str(path)
         except ForbocError as error:
             world = World(day_length=day_length)

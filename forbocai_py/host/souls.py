@@ -59,7 +59,7 @@ class Souls:
         self._lock = threading.Lock()
 
     def export_soul(self, params: Params) -> Later:
-        return Later(export(self._mind(params), params, real=False))
+        return Later(export(self._mind(params), params, real=False), writes=True)
 
     def inspect_soul(self, params: Params) -> Later:
         return Later(lambda: arrival(params).report().to_dict())

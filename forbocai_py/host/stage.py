@@ -1,16 +1,21 @@
 """Play a turn to a ForbocAgent node."""
 
-from typing import Any
+import uuid
 
 from ..turn.decision import Decision
+from ..turn.mind import Mind
 from ..turn.turn import Overruled, Stale, Turn
+from .commits import Commits
+from .mirrors import mirrored
 from .rpc import Server
 
 
 class RemoteStage:
     """Proposes each action, and waits for the node to commit it or send it back."""
 
-    def __init__(self, server: Server, turn_id: str) -> None:
+    def __init__(self, server: Server, commits: Commits, mind: Mind, turn_id: str) -> None:
+        self._commits = commits
+        self._mind = mind
         self._server = server
         self._id = turn_id
         self._offered: tuple[Turn, Decision] | None = None
@@ -20,6 +25,9 @@ class RemoteStage:
         self._server.notify("thinking", turn=self._id)
 
     def offer(self, turn: Turn, decision: Decision) -> Stale | Overruled | None:
+        if decision.changes and turn.cue.kind != "trial":
+            # The game must not do what the agent could not remember having done.
+            self._commits.require_room(self._mind.spec.id, f"offer {uuid.uuid4().hex}")
         self._offered = (turn, decision)
         rejection = decision.rejection
         self._server.notify(
@@ -51,8 +59,8 @@ class RemoteStage:
             self._answers.append(answer)
             turn.ticket.notify()
 
-    def changed(self, changes: dict[str, Any]) -> None:
-        self._server.notify("felt", turn=self._id, changes=changes)
+    def changed(self) -> None:
+        self._server.notify("felt", agent=self._mind.spec.id, **mirrored(self._mind.record))
 
     def show(self, words: str) -> None:
         self._server.notify("words", turn=self._id, text=words)

@@ -62,7 +62,8 @@ def point(position: object) -> tuple[float, float, float] | None:
     x, y, z = (
         member(position, i if isinstance(position, list) else a) for i, a in enumerate("xyz")
     )
-    return (x, y, z if is_number(z) else 0.0) if is_number(x) and is_number(y) else None
+    found = (x, y, z if is_number(z) else 0.0)
+    return found if all(is_number(each) and math.isfinite(each) for each in found) else None
 
 
 def follow(value: Any, path: Iterable[str]) -> Any:

@@ -60,6 +60,7 @@ MIGRATIONS = [
         UNIQUE (agent, speaker)
     );
     """,
+    "ALTER TABLE agents ADD COLUMN types TEXT NOT NULL DEFAULT '{}'",
 ]
 
 
@@ -68,6 +69,7 @@ JSON_COLUMNS = [
     ("agents", "state", "object"),
     ("agents", "directives", "array"),
     ("agents", "heritage", "object"),
+    ("agents", "types", "object"),
     ("dialogues", "state", "object"),
     ("memories", "metadata", "object"),
     ("memories", "carried", "object"),

@@ -47,6 +47,15 @@ class Record:
         self._write("state", state)
 
     @property
+    def types(self) -> dict[str, Any]:
+        """The Godot types of the state's entries, by their places. Only a node reads them."""
+        return dict(json.loads(self._read("types")))
+
+    @types.setter
+    def types(self, types: dict[str, Any]) -> None:
+        self._write("types", types)
+
+    @property
     def directives(self) -> Sequence[Directive]:
         """The Directives that outlast the turn that gave them."""
         return [Directive._of(fields) for fields in json.loads(self._read("directives"))]

@@ -1,11 +1,12 @@
 """Slots and snapshots: a copy of the whole database inside a zip, whose checksum finds damage."""
 
+import hashlib
 import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -29,12 +30,16 @@ def _scratch_file() -> Iterator[Path]:
 
 
 def write(moment: apsw.Connection, file: IO[bytes]) -> None:
-    """Write a snapshot of a `Database.moment` to `file`."""
+    """Write a snapshot of a `Database.moment` to `file`, with only the persistent agents."""
     with _scratch_file() as scratch:
         with sqlite_errors(scratch), closing(connect(scratch)) as target:
             target.pragma("page_size", moment.pragma("page_size"))
             target.pragma("synchronous", "off")
             copy(moment, target)
+            target.pragma("foreign_keys", True)
+            if target.execute("DELETE FROM agents WHERE NOT persistent RETURNING 1").fetchall():
+                # The index keeps the words of deleted rows until it is merged.
+                target.execute("INSERT INTO memory_words (memory_words) VALUES ('optimize')")
             # Free pages still hold what was forgotten.
             target.pragma("journal_mode", "off")
             target.execute("VACUUM")
@@ -108,6 +113,25 @@ def blank() -> Iterator[apsw.Connection]:
     with closing(connect(None)) as connection:
         migrations.migrate(connection)
         yield connection
+
+
+def progress_of(source: Path) -> str:
+    """Return a digest of a working database's agents, which the passing of time does not change.
+
+    It is empty if the file cannot be read.
+    """
+    query = (
+        "SELECT id, state, directives, heritage, (SELECT count(*) || ' ' || max(id) FROM memories"
+        " WHERE agent = agents.number) FROM agents WHERE persistent ORDER BY id"
+    )
+    with (
+        suppress(apsw.Error),
+        closing(apsw.Connection(str(source), apsw.SQLITE_OPEN_READONLY)) as reader,
+    ):
+        reader.set_busy_timeout(5000)
+        rows = reader.execute(query).fetchall()
+        return hashlib.sha256(repr(rows).encode()).hexdigest() if rows else ""
+    return ""
 
 
 def copy_working_file(source: Path, target: Path) -> None:

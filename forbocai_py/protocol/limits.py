@@ -23,6 +23,8 @@ SPEAKERS = 256
 ACTIONS_PER_LINE = 8
 TURNS_PER_AGENT = 16
 MESSAGE_BYTES = 16 * 1024 * 1024
+# Stands for infinity, which JSON lacks.
+ENDLESS = 1e300
 
 
 def clean(text: str) -> str:
@@ -47,7 +49,10 @@ def checked_text(text: object, what: str, limit: int) -> str:
 
 
 def checked_data(data: object, what: str) -> dict[str, Any]:
-    """Return a JSON-safe deep copy of the dictionary `data`. None gives an empty one."""
+    """Return a JSON-safe deep copy of the dictionary `data`. None gives an empty one.
+
+    A context is only read, so it may hold infinity, as the distance to no enemy for example.
+    """
     if data is None:
         return {}
     if not isinstance(data, Mapping):
@@ -61,8 +66,8 @@ def checked_data(data: object, what: str) -> dict[str, Any]:
         if depth > DATA_DEPTH or values > DATA_VALUES or chars > DATA_CHARS:
             raise ForbocError(
                 "input_too_long",
-                f"The {what} is too large. The limits are {DATA_VALUES:,} values, "
-                f"{DATA_CHARS:,} characters and {DATA_DEPTH} levels of nesting.",
+                f"The {what} is too large, or holds itself. The limits are {DATA_VALUES:,} "
+                f"values, {DATA_CHARS:,} characters and {DATA_DEPTH} levels of nesting.",
                 "Pass only what the agent needs.",
             )
         match value:
@@ -70,17 +75,18 @@ def checked_data(data: object, what: str) -> dict[str, Any]:
                 return value
             case int() if -(2**63) <= value < 2**63:
                 return int(value)
-            case float() if math.isfinite(value):
-                return float(value)
+            case float() if math.isfinite(value) or (math.isinf(value) and "context" in what):
+                return math.copysign(ENDLESS, value) if math.isinf(value) else float(value)
             case str():
                 return clean(value)
             case Mapping():
                 return {clean(str(k)): copy(v, str(k), depth + 1) for k, v in value.items()}
             case list() | tuple():
                 return [copy(item, key, depth + 1) for item in value]
+        shown = f"float, {value}," if isinstance(value, float) else type(value).__name__
         raise ForbocError(
             "invalid_input",
-            f"The {what} holds an unusable {type(value).__name__} under '{key}'.",
+            f"The {what} holds an unusable {shown} under '{key}'.",
             "Use text, finite numbers, booleans, lists and dictionaries.",
         )
 

@@ -25,6 +25,9 @@ class _State(BaseModel):
     confidence: Annotated[Number, _within(0, 100)] = 50
 
 
+STANDARD_KEYS = frozenset(_State.model_fields)
+
+
 def checked_state(state: object) -> dict[str, Any]:
     """Return `state` with its defaults filled in and its numbers clamped to their ranges."""
     with explained("state", "invalid_state"):

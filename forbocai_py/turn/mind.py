@@ -1,7 +1,8 @@
 """One agent as the turn sees it: its definitions, its stored data and its pending turns."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from ..cortex.job import Client, Stopwatch
 from ..cortex.runtime import Runtime
 from ..logic import effects, feelings
 from ..logic.bridge import Bridge
+from ..logic.edits import Edit, edited, edits_for
 from ..logic.expressions import check_line, expression
 from ..logic.facts import Facts, point
 from ..memory import lore
@@ -18,9 +20,8 @@ from ..memory.database import Database
 from ..memory.ranking import Moment, Position
 from ..memory.record import Record
 from ..memory.store import MemoryStore
-from ..protocol import limits
 from ..protocol.definitions import AgentSpec
-from ..protocol.errors import ForbocError
+from ..protocol.errors import ForbocError, cancelled
 from ..protocol.messages import Directive, Suggestion
 from ..protocol.state import checked_state
 from ..speech.voice import Voice
@@ -49,6 +50,10 @@ class Mind:
         self.record = Record(database, spec.id)
         self.client = Client(spec.id, f"{spec.id}@{id(self)}", Stopwatch())
         self.queue = TurnQueue()
+        # Is a new object after each load or new game.
+        self.life = object()
+        # Each stores an event that waits for an earlier turn. The database's lock guards it.
+        self.backlog: deque[Callable[[], None]] = deque()
         self.barks = Barks()
         # Whether a player is about to speak to it. That line goes before other agents'.
         self.addressed = False
@@ -150,11 +155,26 @@ class Mind:
         return Conversation(self.record, self.spec, facts, self.clock(), speaking=speaking)
 
     def set_state(self, changes: object) -> dict[str, Any]:
-        """Replace the given keys of the state, and return all of it."""
-        given = limits.checked_data(changes, "state")
+        """Set the given entries of the state, and return all of it."""
+        return self.edit_state(edits_for(changes, self.life))
+
+    def edit_state(self, edits: Iterable[Edit]) -> dict[str, Any]:
+        """Apply `edits`, and return the state."""
         with self.record.database.transaction():
-            self.record.state = state = checked_state(self.record.state | given)
+            self.record.state = state = checked_state(edited(self.record.state, edits))
         return state
+
+    def catch_up(self, last: Callable[[], None] | None = None) -> None:
+        """Store the events that are waiting, in order: all of them, or those up to `last`."""
+        with self.record.database.alone():
+            while self.backlog and (last is None or last in self.backlog):
+                self.backlog.popleft()()
+
+    def abandon(self) -> None:
+        """End the pending turns and store nothing of them, as the agent's data is replaced."""
+        self.life = object()
+        self.backlog.clear()
+        self.queue.stop_all(cancelled(), keep=False)
 
     def note(self, cue: Cue, importance: float) -> int:
         """Store an observed event, and return its memory's id."""

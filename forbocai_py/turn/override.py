@@ -46,6 +46,7 @@ def override(mind: Mind, turn_id: str, order: Override, context: Mapping[str, An
     trace.add("Overridden by the game")
     action = order.action or AgentAction(type="SPEAK")
     decider = Decider(mind.spec, mind.bridge)
+    mind.catch_up()
     with mind.record.database.transaction():
         for ticket in mind.queue.pending():
             if order.dialogue or not ticket.decided:

@@ -1,7 +1,8 @@
 """The order of one agent's turns: decisions one at a time, and lines one at a time."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from ..cortex.job import Stream
@@ -9,6 +10,8 @@ from ..protocol import limits
 from ..protocol.errors import ForbocError
 
 _Stream = TypeVar("_Stream", bound=Stream)
+# How many turns each thread is in, of any agent. Past one, a callback has started a turn.
+_depths: dict[threading.Thread | None, int] = {}
 
 
 class Ticket:
@@ -26,6 +29,18 @@ class Ticket:
         self.keeping = True
         self._changed = changed
         self._job: Stream | None = None
+
+    @contextmanager
+    def played(self) -> Iterator[None]:
+        """Note that this thread plays the turn."""
+        self.thread = thread = threading.current_thread()
+        _depths[thread] = _depths.get(thread, 0) + 1
+        try:
+            yield
+        finally:
+            _depths[thread] -= 1
+            if not _depths[thread]:
+                del _depths[thread]
 
     def track(self, job: _Stream) -> _Stream:
         """Have `job` end if the turn is stopped."""
@@ -63,6 +78,10 @@ class Ticket:
             self._changed.notify_all()
 
 
+def _is_nested(ticket: Ticket) -> bool:
+    return _depths.get(ticket.thread, 0) > 1
+
+
 class TurnQueue:
     """An agent's pending turns, oldest first."""
 
@@ -94,10 +113,14 @@ class TurnQueue:
             return [ticket for ticket in self._tickets if not ticket.stopped]
 
     def ahead_of(self, ticket: Ticket) -> list[Ticket]:
-        """Return the turns that `ticket` waits for. One started from a callback waits for none."""
+        """Return the turns that `ticket` waits for.
+
+        One that a callback started waits for none if one of them is in a callback's turn too, as
+        each could be waiting for the other.
+        """
         with self._changed:
             earlier = self._tickets[: self._tickets.index(ticket)]
-            if any(other.thread is ticket.thread for other in earlier):
+            if _is_nested(ticket) and any(map(_is_nested, earlier)):
                 return []
             return [other for other in earlier if not other.stopped]
 

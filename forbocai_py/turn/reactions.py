@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..logic import feelings
 from ..logic.expressions import expression, fill_line
+from ..logic.facts import Facts
 from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError
 from ..understanding import DialogueState, Reader
@@ -52,9 +53,9 @@ class Barks:
         self._last: dict[int, float] = {}
         self._count: Counter[int] = Counter()
 
-    def remark(self, decision: Decision, spec: AgentSpec, now: float) -> Decision:
+    def remark(self, decision: Decision, facts: Facts, spec: AgentSpec, now: float) -> Decision:
         """Return `decision` with the first bark that holds and has cooled down, if one does."""
-        facts, faults = decision.facts.aside(), list(decision.ruling.faults)
+        faults = list(decision.ruling.faults)
         for index, bark in enumerate(spec.barks):
             lines = [line for line in bark.lines if line.strip()]
             cooling = index in self._last and 0 <= now - self._last[index] < bark.cooldown

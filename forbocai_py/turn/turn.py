@@ -1,6 +1,5 @@
 """One turn: decide first, then speak."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from . import model_choice, sequence
 from .conversations import Conversation
 from .cue import Cue
 from .decision import Decider, Decision
+from .intake import Intake
 from .mind import Mind, commit
 from .queue import Ticket
 from .reactions import felt
@@ -56,8 +56,8 @@ class Stage(Protocol):
     def offer(self, turn: "Turn", decision: Decision) -> Stale | Overruled | None:
         """Propose an action. None means that the game took it and `Turn.accept` was called."""
 
-    def changed(self, changes: dict[str, Any]) -> None:
-        """Say that feelings have changed the state, in a turn with no action."""
+    def changed(self) -> None:
+        """Say that feelings have changed the state, apart from any action."""
 
     def show(self, words: str) -> None:
         """Pass on the next words of the line."""
@@ -67,14 +67,27 @@ class Turn:
     """Making one takes its place in the agent's queue. `run` then plays it, on any thread."""
 
     def __init__(
-        self, mind: Mind, turn_id: str, cue: Cue, context: Mapping[str, Any], stage: Stage
+        self,
+        mind: Mind,
+        turn_id: str,
+        cue: Cue,
+        context: Mapping[str, Any],
+        stage: Stage,
+        importance: float = 0.5,
     ) -> None:
         self.mind = mind
         self.cue = cue
         self.context = context
-        self.ticket: Ticket = mind.queue.join(turn_id)
-        self.event_memory: int | None = None
         self._stage = stage
+        self._intake = (
+            Intake(mind, f"event {turn_id}", cue, context, importance)
+            if cue.kind == "event"
+            else None
+        )
+        self._told_of_feelings = False
+        # The state that an event's decision is offered on.
+        self._state: Mapping[str, Any] = {}
+        self.ticket: Ticket = self._join(turn_id)
         self._trace = Trace(turn_id, mind.spec.id, cue.kind, mind.watcher)
         self._accepted: list[Decision] = []
         self._exchange: Exchange | None = None
@@ -86,21 +99,9 @@ class Turn:
 
     def run(self) -> Response:
         """Play the turn. A failure becomes the response's `error`."""
-        self.ticket.thread = threading.current_thread()
-        error = None
         try:
-            try:
-                decision = self._decide()
-                if self.cue.kind != "trial" and not self.ticket.quiet:
-                    self._speak(decision)
-            except ForbocError as failure:
-                error = failure
-                if failure.code not in STOPS and self.cue.kind != "trial" and not self.ticket.bark:
-                    self._fall_back()
-            try:
-                self.ticket.store()
-            except ForbocError as failure:
-                error = failure
+            with self.ticket.played():
+                error = self._play()
         finally:
             self.mind.queue.leave(self.ticket)
         return self._response(error)
@@ -115,7 +116,8 @@ class Turn:
         self._accepted.append(decision)
         self._trace.decided(decision)
         if self.cue.kind != "trial":
-            self._trace.committed(decision.state_changes)
+            stirred = self._intake.changes if self._intake else {}
+            self._trace.committed(stirred | decision.state_changes)
             exchange = exchange_for(self.mind, self.cue, *self._accepted)
             self._exchange = None if self.ticket.quiet else exchange
             self.ticket.store = self._store
@@ -126,6 +128,54 @@ class Turn:
                 self._follow(decision)
         self.ticket.decided = not decision.following
         self.ticket.notify()
+
+    def _join(self, turn_id: str) -> Ticket:
+        """An event is stored at once if no turn before it is undecided, or there is no room."""
+        mind, intake = self.mind, self._intake
+        if intake is None:
+            return mind.queue.join(turn_id)
+        if all(other.decided for other in mind.queue.pending()):
+            intake.prepare()
+            mind.catch_up()
+            intake()
+            if intake.error:
+                raise intake.error
+        else:
+            with mind.record.database.alone():
+                mind.backlog.append(intake)
+        try:
+            return mind.queue.join(turn_id)
+        except ForbocError:
+            self._take_in()
+            raise
+
+    def _play(self) -> ForbocError | None:
+        error = None
+        try:
+            decision = self._decide()
+            if self.cue.kind != "trial" and not self.ticket.quiet:
+                self._speak(decision)
+        except ForbocError as failure:
+            error = failure
+            if failure.code not in STOPS and self.cue.kind != "trial" and not self.ticket.bark:
+                self._fall_back()
+        try:
+            self.ticket.store()
+            self._take_in()
+        except ForbocError as failure:
+            error = failure
+        return error
+
+    def _take_in(self) -> None:
+        """Store the turn's event if that is still to do, and tell the game what it stirred."""
+        if (intake := self._intake) is None or self._told_of_feelings:
+            return
+        self._told_of_feelings = True
+        self.mind.catch_up(intake)
+        if intake.error:
+            raise intake.error
+        if intake.changes:
+            self._stage.changed()
 
     def _decide(self) -> Decision:
         mind, ticket = self.mind, self.ticket
@@ -139,6 +189,9 @@ class Turn:
             facts = mind.facts(self.context, self.cue)
             lawgiver = mind.remote._laws.lawgiver(matter, facts, mind.moment().now)
         ticket.wait(lambda: all(other.decided for other in mind.queue.ahead_of(ticket)))
+        if self._intake:
+            self._intake.prepare()
+            self._take_in()
         if self.cue.choice:
             facts = mind.facts(self.context, self.cue)
             self.cue = replace(self.cue, text=line_for(self.cue.choice, mind.spec.actions, facts))
@@ -156,12 +209,7 @@ class Turn:
     def _settle(self, decider: Decider, requests: Sequence[Request]) -> None:
         """Decide on one action, and offer it until the game takes it."""
         decision, attempts = self._weigh(decider, requests), 0
-        # What the player said stirs a feeling once, however many actions come of it.
-        cue = replace(self.cue, text="") if requests else self.cue
-        reader, said = partial(self.mind.reader, of_feelings=True), decider.dialogue.said
-        while (
-            answer := self._offer(felt(decision, cue, self.mind.spec, reader, said))
-        ) is not None:
+        while (answer := self._offer(self._felt(decision, decider, requests))) is not None:
             attempts += 1
             if isinstance(answer, Overruled):
                 self._trace.add(f"A rule of the game refused {decision.action.type}")
@@ -174,8 +222,18 @@ class Turn:
                 unwatched = replace(decision, facts=Facts(decision.facts.state, self.context))
                 decision = decider.overrule(unwatched, "WORLD_KEEPS_CHANGING")
 
+    def _felt(self, decision: Decision, decider: Decider, requests: Sequence[Request]) -> Decision:
+        if self._intake:
+            return self._intake.complete(decision, self._state)
+        # What the player said stirs a feeling once, however many actions come of it.
+        cue = replace(self.cue, text="") if requests else self.cue
+        reader = partial(self.mind.reader, of_feelings=True)
+        return felt(decision, cue, self.mind.spec, reader, decider.dialogue.said)
+
     def _weigh(self, decider: Decider, requests: Sequence[Request]) -> Decision:
         mind, facts = self.mind, self.mind.facts(self.context, self.cue)
+        if self._intake:
+            self._state, facts = facts.state, self._intake.unfelt(facts)
         imagined = self.cue.kind == "trial" and bool(self._accepted)
         if imagined:
             changes = [change for each in self._accepted for change in each.changes]
@@ -194,13 +252,14 @@ class Turn:
         if uneventful or self.cue.kind == "instruction":
             with mind.record.database.transaction():
                 ticket.check()
-                if uneventful and all(other.quiet for other in mind.queue.ahead_of(ticket)):
-                    decision = mind.barks.remark(decision, mind.spec, mind.moment().now)
+                if self._intake and all(other.quiet for other in mind.queue.ahead_of(ticket)):
+                    facts = self._intake.unfelt(decision.facts)
+                    decision = mind.barks.remark(decision, facts, mind.spec, mind.moment().now)
                 commit(mind.record, ticket.id, decision.changes, decision.ruling.standing)
                 ticket.quiet = uneventful and not decision.bark
                 self.accept(decision)
             if decision.state_changes:
-                self._stage.changed(decision.state_changes)
+                self._stage.changed()
             return None
         ticket.check()
         # A law that fires again while its line is still being said acts, but does not start over.
@@ -230,7 +289,8 @@ class Turn:
         partner = mind.addressed and self.cue.kind in ("line", "choice")
         mind.addressed &= not partner
         priority: Priority = "high" if urgent or partner else "low" if ticket.bark else "normal"
-        self._speaker.speak(self.cue, decision, exchange, priority, self.event_memory)
+        memory = self._intake.memory if self._intake else None
+        self._speaker.speak(self.cue, decision, exchange, priority, memory)
         if not self._said and ticket.bark:
             raise ForbocError("interrupted", "No model could word the bark.", "Give it lines.")
         if not self._said:

@@ -31,6 +31,27 @@ def test_with_autosave_off_each_run_starts_afresh_and_the_autosave_is_kept(game)
     assert said(game.play("runs", "live_a_little"), "FOUND")["visits"] == 1
 
 
+def test_quitting_waits_for_writes_and_by_default_no_run_resumes_them(game):
+    game.play("runs", "write_and_quit")
+    (soul,) = game.home.rglob("last.soul")
+    assert len(json.loads(soul.read_bytes())["memories"]) == 300
+    assert said(game.play("runs", "count_memories"), "COUNT") == 0
+    assert said(game.play("runs", "count_memories", autosave=True), "COUNT") == 300
+
+
+@child_only
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits the size of the core's files.")
+def test_a_reward_is_given_once_though_the_disk_is_full_for_a_while(game, tmp_path):
+    given, unlimited = json.dumps({"folder": str(tmp_path)}), psutil.RLIM_INFINITY
+    with game.start("--", "runs", "ask_for_a_reward_on_a_full_disk", given) as process:
+        for stage, size in (("full", 0), ("free", unlimited)):
+            line = next(line for line in process.stdout if line.startswith("CORE "))
+            psutil.Process(int(line.split()[1])).rlimit(psutil.RLIMIT_FSIZE, (size, unlimited))
+            (tmp_path / stage).touch()
+        output = process.stdout.read()
+    assert "CASE PASSED" in output, output
+
+
 def test_a_damaged_autosave_is_reported_and_left_untouched(game):
     game.play("runs", "live_a_little")
     (saved,) = game.home.rglob("world.db")

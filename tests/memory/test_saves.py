@@ -175,7 +175,8 @@ def test_an_old_slot_is_migrated_as_it_loads_and_the_file_stays(world, mara, tmp
 
 
 def test_a_save_of_format_3_opens_and_then_keeps_conversations(world, mara, tmp_path):
-    old = altered(world.snapshot(), tmp_path, "DROP TABLE dialogues; PRAGMA user_version = 3")
+    undoing = "DROP TABLE dialogues; ALTER TABLE agents DROP types; PRAGMA user_version = 3"
+    old = altered(world.snapshot(), tmp_path, undoing)
     world.restore(old)
     mara.override({"dialogue": "Do you want it?"})
     world.restore(world.snapshot())
@@ -215,6 +216,14 @@ def test_a_save_holds_its_moment_while_play_goes_on_and_no_forgotten_text(world,
     assert [memory.text for memory in agent.memory.all()] == ["Before the save"]
     with zipfile.ZipFile(tmp_path / "slot") as archive:
         assert b"Swordfish Swordfish" not in archive.read("world.db")
+
+
+def test_a_save_has_no_word_of_an_agent_that_is_not_persistent(world, mara):
+    Agent.create(id="passer", world=world).memory.store("A giraffe went by")
+    world._database._connection.execute("UPDATE agents SET persistent = id != 'passer'")
+    with zipfile.ZipFile(io.BytesIO(world.snapshot())) as archive:
+        saved = archive.read("world.db")
+    assert [word in saved for word in (b"well is dry", b"iraff", b"passer")] == [True, False, False]
 
 
 def test_a_save_clears_away_what_killed_ones_left_long_ago(tmp_path, monkeypatch):

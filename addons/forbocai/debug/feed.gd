@@ -119,7 +119,6 @@ func _obey(number: int, command: String, given: Dictionary) -> void:
 
 ## Passes on set_state, remember, memories, recall, revise or forget.
 func _request(agent: ForbocAgent, method: String, params: Dictionary) -> Hub.Call:
-	var call := agent._link.request(method, params.merged({"limit": MEMORIES_SHOWN}))
 	if method == "set_state":
-		agent._link.state.expect(call, {})
-	return call
+		return agent._link.set_plain_state(params.state)
+	return agent._link.request(method, params.merged({"limit": MEMORIES_SHOWN}))

@@ -44,7 +44,7 @@ func describe() -> Array:
 			"path": str(_stage.level.get_path_to(agent)),
 			"position": [] if place == null else Array(Space.listed(Space.raised(place))),
 			"flat": place is Vector2,
-			"state": agent.get_state(),
+			"state": agent._link.get_plain_state(),
 			"context": agent._context({}),
 			"sample": agent.sample_context,
 			"mode": _forboc.mode if _forboc else "unavailable",
@@ -64,7 +64,7 @@ func talk(index: int, line: String, state: Variant, context: Dictionary, how: St
 	agent.process_mode = Node.PROCESS_MODE_ALWAYS
 	agent.set_block_signals(how != "play")
 	if state != null:
-		agent.set_state(state)
+		agent._link.set_plain_state(state)
 	var ask := func() -> void:
 		replies.append(await agent.call("decide" if how == "decide" else "process", line, context))
 	ask.call()
@@ -95,4 +95,4 @@ func _is_thinking(hub: Node) -> bool:
 		var agent: Node = hub.holders.get(call.params.get("agent", ""))
 		if call.method != "ping" and (agent == null or agent.can_process()):
 			return true
-	return false
+	return not hub.backlog.is_empty()

@@ -63,11 +63,21 @@ func poll(seconds: float) -> void:
 			host.kill()
 
 
-## Ends the core for good. Every call from now on fails with [param code].
-func close(code: String, message: String) -> void:
+## Starts a core now if there is none, and a call to one of [param methods] is waiting.
+func revive_for(methods: PackedStringArray) -> void:
+	while host and host.has_ended():
+		poll(0.0)
+	var is_wanted := func(call: Call) -> bool: return call.method in methods
+	if host == null and not _failure and _pending.values().any(is_wanted):
+		_launch()
+
+
+## Ends the core for good. Every call from now on fails with [param code]. If [param patient], the
+## core may first write for as long as it is not frozen.
+func close(code: String, message: String, patient := false) -> void:
 	_failure = [code, message]
 	if host:
-		host.stop()
+		host.stop(frozen_seconds if patient else 0.0)
 		host = null
 	_fail_all(code, message)
 

@@ -65,8 +65,8 @@ var cloud_speech_consent: bool:
 		_hub.set_consent(given)
 
 ## Set it to false for a player's off switch. The language model is freed, or never loaded if that
-## is done before the first frame, and [member mode] becomes "legacy". Cloud speech stops too.
-## It is not saved.
+## is done before the first frame. [member mode] is "loading" until that is done, and then
+## "legacy". Cloud speech stops too. It is not saved.
 var model_enabled: bool:
 	get:
 		return _hub.model_enabled
@@ -113,7 +113,7 @@ func list_models() -> Array[Dictionary]:
 ## and [code]deadline_ms[/code].
 func complete(prompt: String, options := {}, on_chunk := Callable()) -> ForbocCompletion:
 	var key := _hub.new_key()
-	var params := {"turn": key, "prompt": prompt, "options": options.duplicate(true)}
+	var params := {"turn": key, "prompt": prompt, "options": _Hub.Wire.copy(options)}
 	var call := _hub.request("complete", params)
 	_hub.listeners[key] = func(_method: String, words: Dictionary) -> void:
 		call.sends_left = 0
@@ -149,7 +149,8 @@ func new_game() -> bool:
 	return await _succeeds(_hub.replace("new_game", {}))
 
 
-## Writes every agent, in the scene or not, and the clock to a file. Returns whether it did.
+## Writes every persistent agent, in the scene or not, and the clock to a file. Returns whether it
+## did.
 func save_slot(path: String) -> bool:
 	return await _succeeds(_hub.request("save", {"path": ProjectSettings.globalize_path(path)}))
 

@@ -7,6 +7,9 @@ const EXIT_MSEC := 2000
 
 ## The last thing that the core said outside the protocol. Read it only once the run is over.
 var _complaint := ""
+var _heard_at := 0
+## Whether the core has said that all its writing is done.
+var _written := false
 var _mutex := Mutex.new()
 var _waiting := Semaphore.new()
 var _outbox: Array[Dictionary] = []
@@ -38,7 +41,11 @@ func receive() -> Dictionary:
 
 ## Whether the core has ended and all of its messages have been taken.
 func is_over() -> bool:
-	return not _thread.is_alive() and _inbox.is_empty()
+	return has_ended() and _inbox.is_empty()
+
+
+func has_ended() -> bool:
+	return not _thread.is_alive()
 
 
 ## Ends the core. That means waiting, so a thread does it.
@@ -47,12 +54,15 @@ func kill() -> void:
 		_killer.start(_end)
 
 
-## Lets the core finish the writes that it was sent, ends it, and returns its last complaint.
-func stop() -> String:
+## Ends the core, and returns its last complaint. It may go on with the writes that it was sent
+## until it has been silent for [param patience] seconds.
+func stop(patience := 0.0) -> String:
 	send({"jsonrpc": "2.0", "method": "shutdown"})
 	var began := Time.get_ticks_msec()
 	while _thread.is_alive():
-		if Time.get_ticks_msec() - began > EXIT_MSEC:
+		var writing := patience > 0.0 and not _written
+		var waited := Time.get_ticks_msec() - (maxi(began, _heard_at) if patience else began)
+		if waited > (patience * 1000.0 if writing else float(EXIT_MSEC)):
 			kill()
 		OS.delay_msec(2)
 	_thread.wait_to_finish()
@@ -93,6 +103,9 @@ func _write(store: Callable) -> void:
 
 func _deliver(message: Dictionary) -> void:
 	if not message.is_empty():
+		if not _written:
+			_heard_at = Time.get_ticks_msec()
+			_written = message.get("method") == "written"
 		_mutex.lock()
 		_inbox.append(message)
 		_mutex.unlock()

@@ -12,7 +12,10 @@ signal restarted
 ## Pending turns must end now, because stored data is about to be replaced.
 signal replacing(agent_id: String)
 signal replaced(agents: Dictionary)
+## Agents that have only just entered the tree must attach now, or a save would miss them.
+signal gathering
 
+const Backlog := preload("backlog.gd")
 const Call := preload("call.gd")
 const Connection := preload("connection.gd")
 const Runtime := preload("runtime.gd")
@@ -26,10 +29,24 @@ const PING_SECONDS := 2.0
 ## A breakpoint or a long frame does not count towards the core's silence.
 const LONGEST_FRAME := 0.25
 const MOST_LOADING_DEATHS := 2
+## The game does not quit before a core has had these.
+const WRITES: PackedStringArray = [
+	"set_state",
+	"remember",
+	"turn",
+	"commit",
+	"override",
+	"export_soul",
+	"save",
+	"load",
+	"new_game",
+	"delete",
+]
 
 static var current: Node
 
 var connection := Connection.new()
+var backlog := Backlog.new(_send)
 var mode := "loading"
 var gpu := ""
 var game_time := 0.0
@@ -44,6 +61,11 @@ var listeners: Dictionary[String, Callable] = {}
 var holders: Dictionary[String, Node] = {}
 ## Calls whose answer sets the clock. Until it comes, the core's time is the right one.
 var _clock_calls: Array[Call] = []
+## The definitions of agents that have left, for a core that must be sent their last calls again.
+var _leaving: Dictionary[Call, Dictionary] = {}
+## The latest request for another model. A mode that comes before its answer is out of date.
+var _switch: Call
+var _launching := false
 var _started := false
 var _database := ""
 ## Whether a model is on its way. The mode may be "legacy" meanwhile.
@@ -62,6 +84,8 @@ var _feed: Node
 func _enter_tree() -> void:
 	current = self
 	process_mode = Node.PROCESS_MODE_ALWAYS
+	# The root leaves last, so every other node's _exit_tree can still make calls.
+	get_tree().root.tree_exiting.connect(_close)
 	connection.launched.connect(_on_launched)
 	connection.died.connect(_on_died)
 	connection.gave_up.connect(_on_gave_up)
@@ -71,10 +95,9 @@ func _enter_tree() -> void:
 		add_child(_feed)
 
 
-func _exit_tree() -> void:
-	request("ping", {})
-	connection.close("closed", "The game is closing.")
-	current = null
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE:
+		_close()
 
 
 func _process(delta: float) -> void:
@@ -88,13 +111,26 @@ func _process(delta: float) -> void:
 		_until_ping = PING_SECONDS
 		request("ping", {}).sends_left = 0
 	connection.poll(seconds)
+	backlog.poll()
 
 
 ## Sends a request with the game time. [param params] must hold no data that the game may change.
 func request(method: String, params: Dictionary) -> Call:
-	if _knows_time and _clock_calls.is_empty():
-		params.now = game_time
-	return connection.request(Call.new(method, params))
+	if method in Backlog.FOR_ALL:
+		gathering.emit()
+	var call := Call.new(method, params)
+	if _launching:
+		_send(call)
+	else:
+		backlog.add(call)
+	return call
+
+
+## Takes an agent out of the core. [param attachment] is what it was attached with.
+func detach(attachment: Dictionary) -> void:
+	var call := request("detach", {"agent": attachment.agent})
+	_leaving[call] = attachment
+	call.then(_on_detached)
 
 
 ## Returns a name that no other call has, in this run or any other.
@@ -104,6 +140,7 @@ func new_key() -> String:
 
 
 func set_time(seconds: float) -> void:
+	backlog.release_all()
 	game_time = seconds
 	_knows_time = true
 	_clock_calls.clear()
@@ -144,7 +181,29 @@ func enable_model(enabled: bool) -> void:
 	set_consent(consent)
 	if connection.host:
 		_loading = enabled
-		request("switch_model", {"model": _model()}).sends_left = 0
+		_switch = request("switch_model", {"model": _model()})
+		_switch.sends_left = 0
+		_set_mode("loading")
+
+
+func _send(call: Call) -> void:
+	if _knows_time and _clock_calls.is_empty():
+		call.params.now = game_time
+	connection.request(call)
+
+
+func _close() -> void:
+	if current != self:
+		return
+	backlog.release_all()
+	request("ping", {})
+	connection.revive_for(WRITES)
+	connection.close("closed", "The game is closing.", true)
+	current = null
+
+
+func _on_detached(call: Call) -> void:
+	_leaving.erase(call)
 
 
 func _model() -> String:
@@ -187,7 +246,11 @@ func _on_launched() -> void:
 	var call := connection.request(Call.new("start", params))
 	call.sends_left = 0
 	if _started:
+		_launching = true
+		for attachment: Dictionary in _leaving.values():
+			request("attach", attachment.duplicate())
 		restarted.emit()
+		_launching = false
 	await call.wait()
 	if not call.error:
 		_started = true
@@ -225,14 +288,18 @@ func _on_gave_up(code: String, message: String) -> void:
 func _on_notified(method: String, params: Dictionary) -> void:
 	match method:
 		"mode":
-			_loading = params.loading
-			gpu = params.gpu
-			_set_mode(params.mode)
+			if _switch == null or _switch.done:
+				_loading = params.loading
+				gpu = params.gpu
+				_set_mode(params.mode)
+		"felt":
+			if holders.has(params.agent):
+				holders[params.agent]._link.state.confirm(params)
 		"progress":
 			progressed.emit(params)
 		"failed":
 			report(params.code, params.message)
-		"working":
+		"working", "written":
 			pass
 		"trace":
 			_feed.trace(params)

@@ -14,7 +14,7 @@ const TABLE: Dictionary[String, Array] = {
 	],
 	"languages/authored": ["en", PROPERTY_HINT_LOCALE_ID, ""],
 	"languages/model": ["en"],
-	"autosave": [true],
+	"autosave": [false],
 	"day_length": [1200.0, PROPERTY_HINT_RANGE, "1,86400,1,or_greater,suffix:s"],
 	"limits/timeout_ms": [2000, PROPERTY_HINT_RANGE, "1,60000,1,or_greater,suffix:ms"],
 	"limits/deadline_ms": [0, PROPERTY_HINT_RANGE, "0,60000,1,or_greater,suffix:ms"],

@@ -3,6 +3,7 @@ extends RefCounted
 ## Turns a game's Soul paths and options into what the core takes.
 
 const Settings := preload("settings.gd")
+const Wire := preload("wire.gd")
 const COPIES := "user://forboc/souls"
 
 static var _copied: Dictionary[String, String] = {}
@@ -32,7 +33,7 @@ static func policy(options := {}) -> Dictionary:
 
 ## Returns [param options] with the project's IPFS settings.
 static func with_ipfs(options: Dictionary) -> Dictionary:
-	var given := options.duplicate(true)
+	var given: Dictionary = Wire.copy(options)
 	given.ipfs = {
 		"api": str(Settings.value("souls/ipfs_api")).strip_edges(),
 		"gateway": str(Settings.value("souls/ipfs_gateway")).strip_edges(),

@@ -4,6 +4,7 @@ extends RefCounted
 const AgentIds := preload("agent_ids.gd")
 const Call := preload("../link/call.gd")
 const Hub := preload("../link/hub.gd")
+const StateEdits := preload("state_edits.gd")
 const StateMirror := preload("state_mirror.gd")
 const Warnings := preload("warnings.gd")
 ## Endings that the game asked for. They are not failures.
@@ -15,15 +16,13 @@ var is_attached := false
 var in_tree := false
 var _agent: Node
 var _definition := {}
+## The parameters that the core was last given the definitions with.
+var _attachment := {}
 var _claimed := ""
 var _authored: ForbocPersona
 var _adopted: ForbocPersona
 var _awaited: Array[Call] = []
-## State that was set before the agent could be attached.
-var _early_state := {}
 var _reported := PackedStringArray()
-## Whether the game has read the state before the saved one was known.
-var _guessed := false
 
 
 func _init(agent: Node) -> void:
@@ -44,11 +43,14 @@ func sync() -> PackedStringArray:
 	var definition: Dictionary = _agent._definition()
 	if definition != _definition:
 		_definition = definition
+		var spec: Dictionary = definition.spec.duplicate()
+		spec.initialState = state.assume(_agent.initial_state)
+		_attachment = definition.merged({"agent": id, "spec": spec}, true)
 		_attach(true)
-	if _early_state:
-		var changes := _early_state
-		_early_state = {}
-		set_state(changes)
+	var early := state.early
+	state.early = []
+	for edits: Array[Dictionary] in early:
+		_edit(edits)
 	return []
 
 
@@ -59,7 +61,7 @@ func detach() -> void:
 		hub.holders.erase(id)
 		hub.restarted.disconnect(_attach)
 		hub.replaced.disconnect(_on_replaced)
-		hub.request("detach", {"agent": id})
+		hub.detach(_attachment)
 	is_attached = false
 	_definition = {}
 	for call: Call in _awaited.duplicate():
@@ -68,6 +70,9 @@ func detach() -> void:
 
 ## Sends a request about this agent. If that cannot be done, the call has already failed.
 func request(method: String, params: Dictionary) -> Call:
+	var writes: bool = method in ["remember", "override"] or params.get("kind") == "event"
+	if writes and _has_left():
+		return _send_from_outside(method, params)
 	var problem := sync()
 	if problem:
 		var call := Call.new(method, params)
@@ -102,7 +107,7 @@ func finish(call: Call) -> Call:
 ## Takes the state and the persona from the answer to [param call].
 func mirror(call: Call) -> void:
 	call.then(_on_mirrored)
-	state.expect(call, {})
+	state.expect(call)
 
 
 ## Returns the persona that the game gave, even while one from a Soul stands in its place.
@@ -111,21 +116,31 @@ func authored_persona() -> ForbocPersona:
 
 
 func set_state(changes: Dictionary) -> void:
-	if (is_attached and _agent.agent_id == _claimed) or sync().is_empty():
-		var call := send("set_state", {"state": changes})
-		if _guessed and not state.is_confirmed:
-			push_warning("ForbocAI: %s: %s" % [id, Warnings.STATE_NOT_READ])
-		state.expect(call, changes)
-		call.then(report_failure)
-		state.refresh()
+	if Hub.Wire.is_bounded(changes):
+		var shown := _shown()
+		_edit(state.edits.find(changes, shown, state.is_confirmed))
 	else:
-		_early_state.merge(changes, true)
+		var cause := "The state is too large, or holds itself."
+		report("input_too_long", cause + " Pass only what the agent needs.")
+
+
+## Puts plain [param values] in place of whole keys. Returns the call, if the agent is attached.
+func set_plain_state(values: Dictionary) -> Call:
+	return _edit(StateEdits.replacing(values))
 
 
 func get_state() -> Dictionary:
-	state.assume(_agent.initial_state)
-	_guessed = _guessed or not state.is_confirmed
-	return state.values.merged(_early_state, true).duplicate(true)
+	return state.edits.lend(_shown())
+
+
+func get_plain_state() -> Dictionary:
+	_shown()
+	return state.values
+
+
+## Whether what is stored of the agent goes when its node does.
+func is_passing() -> bool:
+	return not _agent.persistent or AgentIds.COPY in id
 
 
 func report_failure(call: Call) -> void:
@@ -146,28 +161,75 @@ func report(code: String, message: String) -> void:
 		_agent.failed.emit(code, message)
 
 
+func _shown() -> Dictionary:
+	if id and _agent.agent_id != _claimed and _agent.agent_id != id:
+		state.reset()
+	if not state.is_confirmed:
+		state.assume(_agent.initial_state)
+	return state.typed()
+
+
+## Whether the node is out of the tree, and still the character that it was there.
+func _has_left() -> bool:
+	var is_same_one: bool = id != "" and _agent.agent_id == _claimed and _claimed in ["", id]
+	return is_same_one and not in_tree and Hub.current != null
+
+
+## A parent's _exit_tree runs after its agent has left, so the core gets the agent back for a call.
+func _send_from_outside(method: String, params: Dictionary) -> Call:
+	var hub: Hub = Hub.current
+	state.revision = 0
+	if hub.holders.has(id):
+		var shared := send(method, params)
+		if method in ["set_state", "override"]:
+			hub.holders[id]._link.state.expect(shared)
+		return shared
+	send("attach", _attachment.duplicate())
+	var call := send(method, params)
+	hub.detach(_attachment)
+	return call
+
+
+func _edit(edits: Array[Dictionary]) -> Call:
+	var call: Call
+	if _has_left():
+		call = _send_from_outside("set_state", {"edits": edits})
+	elif (is_attached and _agent.agent_id == _claimed) or sync().is_empty():
+		call = send("set_state", {"edits": edits})
+	if call:
+		state.expect(call, edits)
+		call.then(report_failure)
+		state.refresh()
+	else:
+		state.early.append(edits)
+		state.update()
+	return call
+
+
 func _claim(hub: Hub) -> bool:
 	var wanted: String = _agent.agent_id
 	if wanted.is_empty():
 		# A node that was only moved in the tree keeps its id.
 		var moved := id and _claimed.is_empty() and not hub.holders.has(id)
-		wanted = id if moved else AgentIds.default_for(_agent, hub.holders)
+		wanted = id if moved else AgentIds.default_for(_agent, hub.holders, hub.new_key())
 	_claimed = _agent.agent_id
 	if hub.holders.has(wanted):
 		if not AgentIds.is_leaving(hub.holders[wanted]):
 			return false
 		hub.holders[wanted]._depart()
+	if id and id != wanted:
+		state.reset()
 	id = wanted
 	hub.holders[id] = _agent
 	hub.restarted.connect(_attach)
 	hub.replaced.connect(_on_replaced)
 	is_attached = true
-	state.assume(_agent.initial_state)
 	return true
 
 
 func _attach(is_news := false) -> void:
-	var call := send("attach", _definition.merged({"held": not _agent.can_process()}))
+	state.revision = 0
+	var call := send("attach", _attachment.merged({"held": not _agent.can_process()}))
 	mirror(call)
 	if is_news:
 		call.then(_on_attached)
@@ -182,7 +244,8 @@ func _on_attached(call: Call) -> void:
 func _on_replaced(agents: Dictionary) -> void:
 	if agents.has(id):
 		_show_persona(agents[id].persona)
-		state.confirm(agents[id].state)
+		state.edits.forget()
+		state.confirm(agents[id])
 
 
 func _on_mirrored(call: Call) -> void:

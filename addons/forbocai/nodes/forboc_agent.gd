@@ -46,7 +46,8 @@ const _Warnings := preload("warnings.gd")
 const _THOUGHTS_KEPT := 100
 
 ## The name that the agent is saved under. If it is empty, one is made from the scene and the
-## node's path. Set it for a character who appears in several scenes, or whose node may be renamed.
+## node's path. Set it for a character who appears in several scenes, whose node may be renamed,
+## or who is spawned by a script and must outlive the node.
 @export var agent_id := "":
 	set(value):
 		agent_id = value
@@ -89,8 +90,12 @@ const _THOUGHTS_KEPT := 100
 @export var memory: ForbocMemoryConfig
 ## Changes to its guard against abusive and sexual text. The guard is on if this is not set.
 @export var safety: ForbocSafety
-## Whether its state and memories outlive the node. Turn it off for passers-by.
-@export var persistent := true
+## Whether its state and memories are saved, and outlive the node. Turn it off for passers-by.
+@export var persistent := true:
+	set(value):
+		persistent = value
+		if _link and _link.is_attached:
+			_link.sync()
 @export_group("Cloud Brain")
 ## The name that its laws are published under. If it is empty, that is [member agent_id], or else
 ## the persona's display name.
@@ -127,7 +132,7 @@ func _notification(what: int) -> void:
 			_player.resume.call_deferred()
 		NOTIFICATION_PREDELETE:
 			_depart()
-			if not persistent and _link.id and _Hub.current:
+			if _link.is_passing() and _link.id and _Hub.current:
 				if not _Hub.current.holders.has(_link.id):
 					_Hub.current.request("delete", {"agent": _link.id})
 
@@ -162,9 +167,8 @@ func say(instruction: String, context := {}) -> ForbocResponse:
 
 ## Plays a turn in which the player picked an action instead of typing. All rules still apply.
 func choose(type: String, payload := {}, context := {}) -> ForbocResponse:
-	return await _player.play(
-		"choice", {"input": type, "payload": payload.duplicate(true)}, context
-	)
+	var params := {"input": type, "payload": _Hub.Wire.copy(payload)}
+	return await _player.play("choice", params, context)
 
 
 ## Returns lines that the player could pick. Each has [code]text[/code], and the
@@ -181,7 +185,7 @@ func suggestions(context := {}) -> Array[Dictionary]:
 ## agent.observe({"data": {"eventType": "PLAYER_ATTACKED_NPC", "attackerId": "player"}}, 0.9)
 ## [/codeblock]
 func observe(event: Variant, importance := 0.5) -> ForbocResponse:
-	var given: Variant = event.duplicate(true) if event is Dictionary else event
+	var given: Variant = _Hub.Wire.copy(event)
 	return await _player.play("event", {"input": given, "importance": importance}, {})
 
 
@@ -191,7 +195,7 @@ func observe(event: Variant, importance := 0.5) -> ForbocResponse:
 func remember(
 	text: Variant, type := "experience", importance := 0.5, pinned := false
 ) -> Dictionary:
-	var given: Variant = text.duplicate(true) if text is Dictionary else text
+	var given: Variant = _Hub.Wire.copy(text)
 	var params := {"text": given, "type": type, "importance": importance, "pinned": pinned}
 	return await _link.ask("remember", params, {})
 
@@ -216,7 +220,9 @@ func recall(query: String, limit := 5, min_relevance := 0.15) -> Array[Dictionar
 ## Waits until the saved state has been read, which needs no model. Returns whether it was.
 ## Await it in [method Node._ready] before you use [method get_state].
 func until_ready() -> bool:
-	return await _link.ask("state", {}, null) != null
+	var call := _link.request("state", {})
+	_link.state.expect(call)
+	return (await _link.finish(call)).error.is_empty()
 
 
 ## Returns a copy of the state. Before [method until_ready], that is [member initial_state].
@@ -224,9 +230,11 @@ func get_state() -> Dictionary:
 	return _link.get_state()
 
 
-## Replaces the given keys of the state. Numbers are then clamped to their ranges.
+## Sets the given entries of the state, at any depth, and leaves the others. A changed copy from
+## [method get_state] sets, or removes, only what was changed in it. Numbers are then clamped to
+## their ranges.
 func set_state(changes: Dictionary) -> void:
-	_link.set_state(changes.duplicate(true))
+	_link.set_state(changes)
 
 
 ## Returns the id in use: [member agent_id], or the one that was made for this node.
@@ -300,6 +308,7 @@ func _arrive() -> void:
 	if _Hub.current:
 		_Hub.current.replacing.connect(_on_replacing)
 		_Hub.current.core_lost.connect(_player.drop_proposals)
+		_Hub.current.gathering.connect(_hand_in)
 	# Deferred, so that a parent's _ready can still fill in the agent.
 	_introduce.call_deferred()
 
@@ -311,8 +320,16 @@ func _introduce() -> void:
 			_link.report(problem[0], problem[1])
 
 
+## Sends the state that was set before the node entered the tree, if that is still to do.
+func _hand_in() -> void:
+	if _link.state.early:
+		_introduce()
+
+
 func _depart() -> void:
+	_hand_in()
 	if _link.in_tree and _Hub.current:
+		_Hub.current.gathering.disconnect(_hand_in)
 		_Hub.current.replacing.disconnect(_on_replacing)
 		_Hub.current.core_lost.disconnect(_player.drop_proposals)
 	_link.in_tree = false
@@ -328,7 +345,7 @@ func _definition() -> Dictionary:
 	var own := _link.authored_persona()
 	var spec := {
 		"persona": own._fields() if own else {},
-		"initialState": initial_state.duplicate(true),
+		"initialState": _Hub.Wire.copy(initial_state),
 		"actions": _fields_of(actions),
 		"laws": _fields_of(laws),
 		"feelings": _fields_of(feelings),
@@ -374,7 +391,7 @@ func _context(given: Dictionary) -> Dictionary:
 	var context := {}
 	context.merge(provided)
 	context.merge(given, true)
-	return context.duplicate(true)
+	return _Hub.Wire.copy(context)
 
 
 func _think(thought: Dictionary) -> void:
@@ -391,4 +408,5 @@ func _on_replacing(id: String) -> void:
 
 
 func _on_state_changed() -> void:
-	state_changed.emit(get_state())
+	if state_changed.has_connections():
+		state_changed.emit(get_state())

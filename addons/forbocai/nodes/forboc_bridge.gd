@@ -58,8 +58,8 @@ func validate(action: Variant, context := {}) -> ForbocVerdict:
 	else:
 		var params := {
 			"bridge": _fields(),
-			"action": fields.duplicate(true),
-			"context": context.duplicate(true),
+			"action": _Hub.Wire.copy(fields),
+			"context": _Hub.Wire.copy(context),
 			"answer": _answer(ForbocAgentAction.from_dict(fields), context),
 		}
 		call = _Hub.current.request("validate", params)
@@ -84,7 +84,7 @@ func _answer(action: ForbocAgentAction, context: Dictionary) -> Variant:
 		var answer: Variant = rule.callv([ForbocAgentAction.from_dict(action.to_dict()), context])
 		if answer is Dictionary:
 			if not is_same(answer.get("valid"), true):
-				var refusal: Dictionary = answer.duplicate(true)
+				var refusal: Dictionary = _Hub.Wire.copy(answer)
 				for key: Variant in refusal:
 					if refusal[key] is ForbocAgentAction:
 						refusal[key] = refusal[key].to_dict()

@@ -25,9 +25,9 @@ func is_stale(proposal: Dictionary, context: Dictionary, state: Dictionary) -> b
 		)
 		var now: Variant = _follow(state if in_state else context, watch.path)
 		if watch.bounds and (now is int or now is float):
-			if now <= watch.bounds[0] or now >= watch.bounds[1]:
-				return true
-		elif typeof(now) != typeof(before) or now != before:
+			if now > watch.bounds[0] and now < watch.bounds[1]:
+				continue
+		if typeof(now) != typeof(before) or now != before:
 			return true
 	return false
 

@@ -3,6 +3,7 @@ extends RefCounted
 
 const AgentLink := preload("agent_link.gd")
 const Hub := preload("../link/hub.gd")
+const StateEdits := preload("state_edits.gd")
 const Turn := preload("turn.gd")
 
 var _agent: Node
@@ -22,7 +23,7 @@ func play(kind: String, params: Dictionary, context: Dictionary) -> ForbocRespon
 	var turn := Turn.new()
 	turn.id = Hub.current.new_key() if Hub.current else ""
 	turn.kind = kind
-	turn.given = context.duplicate(true)
+	turn.given = Hub.Wire.copy(context)
 	params.merge({"turn": turn.id, "kind": kind, "context": _agent._context(turn.given)})
 	turn.call = _link.request("turn", params)
 	_turns.append(turn)
@@ -31,7 +32,10 @@ func play(kind: String, params: Dictionary, context: Dictionary) -> ForbocRespon
 		return turn.response
 	Hub.current.listeners[turn.id] = _receive.bind(turn)
 	turn.call.then(_on_finished)
-	if kind not in ["event", "trial"]:
+	if not _link.in_tree:
+		# The event is taken in, but a node that has left cannot react.
+		cancel()
+	elif kind not in ["event", "trial"]:
 		_start(turn)
 	if not turn.is_over:
 		await turn.ended
@@ -51,7 +55,7 @@ func override(dialogue: String, action: ForbocAgentAction) -> ForbocResponse:
 	response.dialogue = dialogue
 	response.action = action if action else ForbocAgentAction.from_dict({"type": "SPEAK"})
 	response.actions.append(response.action)
-	_link.state.expect(call, {})
+	_link.state.expect(call)
 	call.then(_on_overridden.bind(response))
 	if action:
 		_agent.action_decided.emit(action)
@@ -120,12 +124,8 @@ func _on_overridden(call: AgentLink.Call, response: ForbocResponse) -> void:
 
 
 func _receive(method: String, params: Dictionary, turn: Turn) -> void:
-	if method in ["words", "felt"]:
+	if method == "words":
 		turn.call.sends_left = 0
-	if method == "felt":
-		# The state is asked for, so that it arrives in order with the game's own changes.
-		_link.state.expect(_link.send("set_state", {"state": {}}), params.changes)
-		_link.state.refresh()
 	_held.append([turn, method, params])
 	resume()
 
@@ -148,7 +148,7 @@ func _consider(turn: Turn, proposal: Dictionary) -> void:
 	var action := ForbocAgentAction.from_dict(proposal.action)
 	var bridge: ForbocBridge = _agent._bridge()
 	if proposal.judged and bridge and bridge._callables:
-		var state := _link.get_state()
+		var state := _link.state.typed().duplicate(true)
 		var answer: Variant = bridge._answer(action, state.merged(context, true))
 		if turn.is_over:
 			return
@@ -173,7 +173,7 @@ func _commit(turn: Turn, proposal: Dictionary, rejection: ForbocVerdict) -> void
 	var call := _link.send("commit", {"turn": turn.id, "effects": proposal.effects})
 	# The game is about to act, so the effects must reach a core however many of them die.
 	call.sends_left = 1000
-	_link.state.expect(call, proposal.stateChanges)
+	_link.state.expect(call, StateEdits.replacing(proposal.stateChanges))
 	call.then(_link.report_failure)
 	var changed := _link.state.update()
 	if rejection:
@@ -221,7 +221,7 @@ func _announce(turn: Turn) -> void:
 func _withdraw(turn: Turn) -> void:
 	_forget(turn)
 	if Hub.current:
-		Hub.current.request("cancel", {"turn": turn.id})
+		Hub.current.request("cancel", {"turn": turn.id, "agent": _link.id})
 
 
 func _forget(turn: Turn) -> void:

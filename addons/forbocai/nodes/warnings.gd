@@ -6,10 +6,6 @@ const NOT_IN_TREE := (
 	"The node is not in the scene tree, or the Forboc autoload is missing."
 	+ " Add the node to the tree, and enable the plugin in Project Settings > Plugins."
 )
-const STATE_NOT_READ := (
-	"The state was read and set before the saved one had arrived, which may undo saved changes."
-	+ " Await until_ready() first."
-)
 
 
 static func for_agent(agent: Node) -> PackedStringArray:

@@ -2,6 +2,8 @@ class_name ForbocAgentAction
 extends RefCounted
 ## Something that a [ForbocAgent] does. The game gets it in [signal ForbocAgent.action_decided].
 
+const _Wire := preload("../link/wire.gd")
+
 ## A [member ForbocAction.type] or a law's action. Small talk gives "SPEAK", and a refusal "IDLE".
 var type := "IDLE"
 ## Who or what it is aimed at. It may be empty.
@@ -29,7 +31,7 @@ static func from_dict(fields: Dictionary) -> ForbocAgentAction:
 			"confidence" when value is float or value is int:
 				action.confidence = value
 			"payload" when value is Dictionary:
-				action.payload.merge(value.duplicate(true), true)
+				action.payload.merge(_Wire.copy(value), true)
 			_:
 				action.payload[str(key)] = value
 	return action
@@ -40,7 +42,7 @@ func to_dict() -> Dictionary:
 	return {
 		"type": type,
 		"target": target,
-		"payload": payload.duplicate(true),
+		"payload": _Wire.copy(payload),
 		"reason": reason,
 		"confidence": confidence,
 	}

@@ -48,6 +48,14 @@ func _ready() -> void:
 		open.call_deferred(start_with)
 
 
+## A box that was never in the tree has not made the controls its children.
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and not is_node_ready():
+		for control: Variant in [_name, _heard, _words, _field, _suggestions]:
+			if is_instance_valid(control):
+				control.free()
+
+
 ## The frame in which a turn ends has enough to do, so new suggestions wait for the next.
 func _process(_delta: float) -> void:
 	if _suggestions_stale and Engine.get_process_frames() > _responded_in:

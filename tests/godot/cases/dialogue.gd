@@ -64,6 +64,12 @@ func test_the_box_closes_when_its_agent_goes():
 	equal([box.visible, box.agent], [false, null])
 
 
+func test_a_box_that_never_entered_the_tree_leaves_no_controls():
+	var before := Node.get_orphan_node_ids().size()
+	ForbocDialogueBox.new().free()
+	equal(Node.get_orphan_node_ids().size(), before)
+
+
 func test_a_box_that_opens_mid_line_ends_with_the_whole_line():
 	script_model([LONG_LINE])
 	var agent := guard()

@@ -107,7 +107,7 @@ func test_bad_input_gets_an_error_and_the_next_turn_works():
 	var seen := watch(agent)
 	equal((await agent.process("a".repeat(1001))).error, "input_too_long")
 	equal((await agent.process("  ")).error, "invalid_input")
-	equal((await agent.process("Hi", {"far": INF})).error, "invalid_input")
+	equal((await agent.process("Hi", {"far": NAN})).error, "invalid_input")
 	equal((await agent.process("Hi", {"pad": "x".repeat(17000000)})).error, "input_too_long")
 	equal((await agent.observe(12)).error, "invalid_input")
 	equal(await agent.remember("Too weighty", "experience", 7.0), {})

@@ -36,20 +36,46 @@ func test_a_call_outside_the_tree_ends_with_an_error():
 	equal(agent.get_state().gold, 3)
 
 
-func test_spawned_copies_get_their_own_stable_ids_in_2d_and_3d():
+func test_spawned_copies_never_get_anothers_mind_and_leave_none_behind():
 	for scene: PackedScene in [_villager(Node2D.new()), _villager(Node3D.new())]:
-		var rounds := []
-		for visit in 2:
-			var ids := {}
-			for index in 20:
-				var villager := scene.instantiate()
-				add_child(villager)
-				ids[villager.get_node("Agent").get_id()] = true
-			rounds.append(ids.keys())
-			for child in get_children():
-				child.free()
-		equal(rounds[0].size(), 20)
-		equal(rounds[1], rounds[0])
+		var ids := {}
+		for count in [3, 1, 1]:
+			for index in count:
+				add_child(scene.instantiate())
+			for villager in get_children():
+				var agent: ForbocAgent = villager.get_node("Agent")
+				ids[agent.get_id()] = true
+				equal(await texts(agent), "")
+				await agent.remember("Mine")
+			await Forboc.restore(await Forboc.snapshot())
+			equal(await texts(get_child(0).get_node("Agent")), "Mine")
+			for villager in get_children():
+				villager.free()
+		equal(ids.size(), 5)
+		equal(await texts(guard(ids.keys()[0])), "")
+		get_child(0).free()
+
+
+func test_a_copy_that_the_game_names_and_a_level_that_it_adds_keep_their_minds():
+	ResourceSaver.save(_villager(Node2D.new()), "user://villager.tscn")
+	var villagers: PackedScene = load("user://villager.tscn")
+	var level := Node.new()
+	level.name = "Level"
+	level.add_child(villagers.instantiate())
+	level.get_child(0).owner = level
+	var levels := PackedScene.new()
+	levels.pack(level)
+	level.free()
+	for visit in 2:
+		var named: Node = villagers.instantiate()
+		named.name = "Bob"
+		add_child(named)
+		add_child(levels.instantiate())
+		for path in ["Bob/Agent", "Level/Villager/Agent"]:
+			equal(await texts(get_node(path)), path.repeat(visit))
+			await get_node(path).remember(path)
+		for child in get_children():
+			child.free()
 
 
 func test_an_agent_outlives_a_change_of_scene():
