@@ -5,7 +5,7 @@ extends RefCounted
 ## all, so that one agent's calls keep their order.
 
 const Call := preload("call.gd")
-const BATCH := 4
+const BATCH := 2
 ## No more than this many are not a crowd, and do not wait for the player.
 const FEW := 8
 ## However much is said, a batch goes this often.
