@@ -1,7 +1,8 @@
 """The order of one agent's turns: decisions one at a time, and lines one at a time."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from ..cortex.job import Stream
@@ -9,7 +10,8 @@ from ..protocol import limits
 from ..protocol.errors import ForbocError
 
 _Stream = TypeVar("_Stream", bound=Stream)
-_playing = threading.local()
+# How many turns each thread is in, of any agent. Past one, a callback has started a turn.
+_depths: dict[threading.Thread | None, int] = {}
 
 
 class Ticket:
@@ -17,9 +19,7 @@ class Ticket:
 
     def __init__(self, turn_id: str, changed: threading.Condition) -> None:
         self.id = turn_id
-        # The turn whose callback started this one, and whether this one's callback is playing one.
-        self.outer: Ticket | None = None
-        self.calling = False
+        self.thread: threading.Thread | None = None
         self.decided = False
         self.law = ""
         self.bark = self.quiet = False
@@ -30,17 +30,17 @@ class Ticket:
         self._changed = changed
         self._job: Stream | None = None
 
-    def begin(self) -> None:
-        """Note that this thread plays the turn, until `end`."""
-        self.outer, _playing.ticket = getattr(_playing, "ticket", None), self
-        if self.outer:
-            self.outer.calling = True
-
-    def end(self) -> None:
-        """Give this thread back to the turn that it was playing before."""
-        _playing.ticket = self.outer
-        if self.outer:
-            self.outer.calling = False
+    @contextmanager
+    def played(self) -> Iterator[None]:
+        """Note that this thread plays the turn."""
+        self.thread = thread = threading.current_thread()
+        _depths[thread] = _depths.get(thread, 0) + 1
+        try:
+            yield
+        finally:
+            _depths[thread] -= 1
+            if not _depths[thread]:
+                del _depths[thread]
 
     def track(self, job: _Stream) -> _Stream:
         """Have `job` end if the turn is stopped."""
@@ -78,6 +78,10 @@ class Ticket:
             self._changed.notify_all()
 
 
+def _is_nested(ticket: Ticket) -> bool:
+    return _depths.get(ticket.thread, 0) > 1
+
+
 class TurnQueue:
     """An agent's pending turns, oldest first."""
 
@@ -111,12 +115,12 @@ class TurnQueue:
     def ahead_of(self, ticket: Ticket) -> list[Ticket]:
         """Return the turns that `ticket` waits for.
 
-        One that a callback started waits for none while one of them is itself waiting on such a
-        turn, as the two could be waiting for each other.
+        One that a callback started waits for none if one of them is in a callback's turn too, as
+        each could be waiting for the other.
         """
         with self._changed:
             earlier = self._tickets[: self._tickets.index(ticket)]
-            if ticket.outer and any(other.calling for other in earlier):
+            if _is_nested(ticket) and any(map(_is_nested, earlier)):
                 return []
             return [other for other in earlier if not other.stopped]
 
