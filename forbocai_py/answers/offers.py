@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..logic.parameters import numbers
 from ..protocol import words
 from ..protocol.wording import sentence
-from . import phrasing, things
+from . import cells, phrasing, things
 from .answer import Answer, settled
 from .records import Field, Record
 
@@ -32,6 +32,7 @@ def listing(pool: Sequence[Record]) -> Answer:
     if pool[0].choice.stock == 0:
         return things.stock(pool[0])
     lead = "I have" if pool[0].offered else "I know of"
+    lead = "I can offer" if pool[0].offered and not pool[0].is_ware else lead
     if len(pool) == 1:
         return _detailed(f"{lead} {pool[0].subject}", pool[0], pool[0].of("price"))
     types = [field.value.lower() for each in pool if (field := each.of("type"))]
@@ -91,15 +92,8 @@ def beyond(table: Sequence[Record], title: str, direction: int, known: Record | 
 def suggestion(record: Record, reason: Field) -> Answer:
     """Recommend a thing."""
     if record.choice.stock == 0:
-        return settled(f"I would suggest {record.subject}, but it is sold out.", record.name, "out")
+        return settled(f"I would suggest {record.subject}, but I have run out.", record.name, "out")
     return _detailed(f"I suggest {record.subject}", record, reason)
-
-
-def none_such(records: Sequence[Record]) -> Answer:
-    """Say that what was asked for is not on offer, and what is."""
-    stocked = [each for each in records if each.offered and each.choice.stock != 0]
-    instead = f", but I have {_names(stocked[:2])}" if stocked else ""
-    return settled(f"I have no such thing{instead}.")
 
 
 def _is_named(field: Field, said: set[str]) -> bool:
@@ -116,7 +110,7 @@ def _names(pool: Sequence[Record]) -> str:
 
 
 def _detailed(lead: str, record: Record, field: Field | None) -> Answer:
-    if field and not field.title and phrasing.is_noun_phrase(field.value):
+    if field and not field.title and cells.is_noun_phrase(field.value):
         fact = sentence(f"{lead}, {field.value[0].lower()}{field.value[1:]}")
         return things.stated(record, field)._replace(fact=fact, terms=[record.name])
     subject = record.pronoun

@@ -14,6 +14,12 @@ _SUBJECT_NEXT = re.compile(
 _IRREGULAR = {"is": "are", "was": "were", "has": "have", "does": "do", "goes": "go"}
 
 
+def plural_verb(verb: str) -> str:
+    """Return the form of "is" or "carries" that follows "you" and "they"."""
+    bare = re.sub(r"(?:(?<=ss)|(?<=[xh]))es$|(?<!s)s$", "", re.sub(r"(?<=..)ies$", "y", verb))
+    return _IRREGULAR.get(verb, bare)
+
+
 def flipped(text: str) -> str:
     """Return what a speaker said as the listener would say it back."""
 
@@ -37,8 +43,7 @@ def addressed(text: str, speaker: str) -> str:
         if match[1]:
             return f"your{adverb}{verb and ' ' + verb}"
         if _SUBJECT_NEXT.search(match.string[: match.start()]):
-            bare = re.sub(r"(?<=[sxh])es$|(?<!s)s$", "", re.sub(r"(?<=..)ies$", "y", verb))
-            verb = _IRREGULAR.get(verb, bare)
+            verb = plural_verb(verb)
         return f"you{adverb}{verb and ' ' + verb}"
 
     named = rf"(?<!is )(?<!called )(?<!named )\b(?:{who})\b('s)?"

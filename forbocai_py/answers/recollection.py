@@ -12,7 +12,7 @@ from ..protocol.messages import Memory
 from ..protocol.spelling import spelt_out
 from ..protocol.wording import inline, sentence, unmarked
 from ..understanding import Act, acts_in
-from . import phrasing
+from . import cells, phrasing
 from .persons import addressed, flipped, own
 
 _OF_SELF = re.compile(r"\b(?:i|my|we|our)\b", re.IGNORECASE)
@@ -107,8 +107,8 @@ def _spoken(memory: Memory, english: bool) -> str:
         text = text.removeprefix(f"{heading}: ")
         if english and (labelled := LABELLED.fullmatch(text)):
             label, value = labelled.groups()
-            if phrasing.is_sentence(value):
-                return phrasing.description(label, value, label, introduced=False)
+            if cells.is_sentence(value):
+                return cells.description(label, value, label, introduced=False, task=False)
             return f"{phrasing.the(label)} is {inline(value)}"
         pronoun = re.match(r"(?:He|She|It|They) ", text)
         return f"{heading} {text[pronoun.end() :]}" if heading and pronoun else text

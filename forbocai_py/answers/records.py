@@ -53,13 +53,24 @@ _SUFFIXES = {
         "min": "minutes",
         "h": "hours",
         "pct": "percent",
+        "cr": "credits",
+        "gp": "gold",
     },
+}
+_SHORT = {
+    **{"qty": "quantity", "dmg": "damage", "atk": "attack", "def": "defence", "wt": "weight"},
+    **{"lvl": "level", "rec": "recommended", "prereq": "prerequisite", "desc": "description"},
 }
 _TASKS = words.stems("quest job mission task contract bounty errand ware good stock menu shop")
 _PEOPLE = words.stems(
     "people person npc character villager companion party hireling member driver pilot suspect "
     "outlaw resident citizen guest crew neighbour neighbor folk townsfolk teacher witness wanted "
     "fugitive mercenary crime hobby wage birthday occupation alibi dr mr mrs ms sir lady lord doc"
+)
+# The things in a list of these have names of their own, such as Gullhaven and Second Wind.
+_PROPER = words.stems(
+    "destination town city village planet port timetable route perk skill spell ability talent "
+    "technique feat"
 )
 _PERSON = re.compile(r"^(?:He|She) |^An? (?:\S+ ){1,3}who ")
 _RANK = re.compile(r"(?:rank )?([a-fs])(?:[- ]rank)?")
@@ -97,6 +108,11 @@ class Field(NamedTuple):
         )
 
     @property
+    def is_fault(self) -> bool:
+        """Whether the field tells of a drawback."""
+        return bool(_FAULT.search(self.title))
+
+    @property
     def size(self) -> float | None:
         """The value as a number by which to compare."""
         return _size(self.value.casefold())
@@ -119,21 +135,28 @@ class Record:
 
     @property
     def subject(self) -> str:
-        """The name as it is said in a sentence. People have no article."""
-        hints = [*self.groups, *(each.title for each in self.fields), *self.name.split()[:1]]
-        grouped = words.stems(" ".join(hints)) & _PEOPLE
-        told = any(_PERSON.search(each.value) for each in self.notes[:2]) and not self.of("reward")
-        person = self.name[:1].isupper() and (grouped or told or not (self.fields or self.offered))
-        return self.name if person else phrasing.the(self.name)
+        """The name as it is said in a sentence. Only a ware or a creature has an article."""
+        return phrasing.the(self.name) if self.is_ware or self.name.islower() else self.name
 
     @property
     def pronoun(self) -> str:
         """What stands for it in a second sentence."""
-        return (
-            "it"
-            if self.subject != self.name or self.name.startswith("The ") or "'s " in self.name
-            else self.name
-        )
+        if self._is_person and not self.name.startswith("The ") and "'s " not in self.name:
+            return self.name
+        return "they" if phrasing.is_plural(self.subject) else "it"
+
+    @property
+    def is_ware(self) -> bool:
+        """Whether it is no person, place or skill."""
+        return not self._is_person and not words.stems(" ".join(self.groups)) & _PROPER
+
+    @property
+    def _is_person(self) -> bool:
+        hints = [*self.groups, *(each.title for each in self.fields), *self.name.split()[:1]]
+        grouped = words.stems(" ".join(hints)) & _PEOPLE
+        told = any(_PERSON.search(each.value) for each in self.notes[:2]) and not self.of("reward")
+        unknown = not (self.fields or self.offered)
+        return self.name[:1].isupper() and bool(grouped or told or unknown)
 
     @functools.cached_property
     def stems(self) -> set[str]:
@@ -144,11 +167,7 @@ class Record:
     @property
     def telling(self) -> list[Field]:
         """What best says what it is: its notes, what it does, and then its longer texts."""
-        texts = [
-            f
-            for f in self.fields
-            if f.is_text and f.aspect != "type" and not _FAULT.search(f.title)
-        ]
+        texts = [f for f in self.fields if f.is_text and f.aspect != "type" and not f.is_fault]
         texts.sort(key=lambda each: (each.aspect != "effect", -len(each.value)))
         effects = [each for each in texts if each.aspect == "effect"]
         described = self.notes and len(self.notes[0].value.split()) > 7
@@ -193,7 +212,8 @@ class Record:
 
 def split_title(title: str) -> tuple[str, str]:
     """Return a column's title as it is said, and the unit that it names, if any."""
-    spoken = words.spoken_name(_UNIT.sub("", title)).strip()
+    parts = words.spoken_name(_UNIT.sub("", title)).split()
+    spoken = " ".join(_SHORT.get(part.rstrip("."), part) for part in parts)
     measure, _, suffix = spoken.rpartition(" ")
     if measure and suffix in _SUFFIXES:
         return measure, _SUFFIXES[suffix]

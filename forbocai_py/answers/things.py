@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from ..logic.parameters import numbers
 from ..protocol import words
-from ..protocol.wording import sentence
-from . import phrasing
+from . import cells, phrasing
 from .answer import Answer, settled
 from .records import Field, Record
 
 _NOTE_WORDS = 32
+_COUNTS, _TASKS = ("quantity", "in stock", "stock"), ("objective", "goal", "task", "job")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _COMPARATIVES = {
     **{"price": ("cheaper", "dearer"), "weight": ("lighter", "heavier")},
@@ -23,12 +23,23 @@ _COMPARATIVES = {
 def stated(record: Record, field: Field, subject: str = "", *, introduced: bool = True) -> Answer:
     """Return one field or note as a sentence, about the record or else about `subject`."""
     subject, sources = subject or record.subject, [field.source()] if field.source else []
-    does = field.aspect == "effect" and len(field.value.split()) > 2
-    if not field.title or does or phrasing.is_sentence(field.value):
-        fact = phrasing.description(subject, field.value, record.name, introduced=introduced)
+    value = field.value
+    if field.title in _COUNTS and record.offered and value.isdigit():
+        return _left(record, int(value))._replace(sources=sources)
+    if field.is_fault and re.match(r"[Cc]annot (?!be\b)", value):
+        value = f"You c{value[1:]}"
+    does = field.aspect == "effect" and (len(value.split()) > 2 or cells.is_order(value))
+    if not field.title or does or cells.is_sentence(value) or _stands_alone(field):
+        task = bool(record.of("reward")) or field.title in _TASKS
+        fact = cells.description(subject, value, record.name, introduced=introduced, task=task)
         return Answer(fact, (), sources)
-    fact = phrasing.field(subject, field.title, field.aspect, field.value)
+    fact = cells.field(subject, field.title, field.aspect, value)
     return Answer(fact, _terms(field.value), sources)
+
+
+def _stands_alone(field: Field) -> bool:
+    """Whether the cell makes a sentence without its column's title."""
+    return cells.is_predicate(field.value) or cells.is_clause(field.value)
 
 
 def _terms(value: str) -> list[str]:
@@ -49,13 +60,16 @@ def described(record: Record, subject: str = "") -> Answer:
 
 def stock(record: Record) -> Answer:
     """Return how many there are, or that there is one and its price."""
-    count = record.choice.stock
-    if count == 0:
-        return settled(sentence(f"{record.subject} is sold out"), "out")
-    if count is not None:
-        return settled(f"I have {phrasing.counted(count, record.name)} left.", str(count))
+    if (count := record.choice.stock) is not None:
+        return _left(record, count)
     have, price = settled(f"I have {record.subject}."), record.of("price")
     return have.plus(stated(record, price, record.pronoun)) if price else have
+
+
+def _left(record: Record, count: float) -> Answer:
+    if count == 0:
+        return settled(phrasing.agreed(record.subject, "is sold out"), "out")
+    return settled(f"I have {phrasing.counted(count, record.name)} left.", str(count))
 
 
 def compared(pair: Sequence[Record], title: str, direction: int) -> Answer:
@@ -76,10 +90,9 @@ def compared(pair: Sequence[Record], title: str, direction: int) -> Answer:
     if ((ours.size or 0) > (theirs.size or 0)) != more:
         first, second, ours, theirs = second, first, theirs, ours
     word = _COMPARATIVES[ours.aspect][more]
-    fact = (
-        f"{first.subject} is {word} than {second.subject}, at {ours.value} against {theirs.value}"
-    )
-    return answer._replace(fact=sentence(fact), terms=[first.name, *_terms(ours.value)])
+    more_so = f"is {word} than {second.subject}, at {ours.value} against {theirs.value}"
+    fact = phrasing.agreed(first.subject, more_so)
+    return answer._replace(fact=fact, terms=[first.name, *_terms(ours.value)])
 
 
 def total(counted: Sequence[tuple[Record, float]]) -> Answer:

@@ -23,7 +23,7 @@ def worked_out(option: Option, situation: Situation, point: Question) -> Answer:
         case Move.TOTAL:
             return things.total(_counted(situation))
         case Move.NOSUCH:
-            return offers.none_such(situation.records)
+            return Answer("I have nothing like that to offer.")
         case Move.CELL if option.field:
             record = option.records[0]
             meant = situation.subjects.after == [record]

@@ -24,6 +24,7 @@ UNKNOWN = "I know nothing about that."
 DEFLECTED = "I will not talk about that."
 WHICH = "Which will it be, {item}?"
 SHALL_I = "Shall I {item}?"
+WOULD_YOU = "Would you like to {item}?"
 DO_YOU_MEAN = "Do you mean '{item}'?"
 NAME_A_PRICE = "What do you offer?"
 PRIVATE = "I would rather not say."
@@ -32,7 +33,7 @@ VAGUE = "What is it that you are after?"
 PHRASES = (
     *_LINES.values(),
     *(REFUSED, AGREED, UNKNOWN, DEFLECTED, WHICH, SHALL_I, DO_YOU_MEAN, NAME_A_PRICE),
-    *(PRIVATE, VAGUE),
+    *(PRIVATE, VAGUE, WOULD_YOU),
 )
 # The reasons that come with a question, to which a yes lets the action go on.
 AWAITING_YES = ("UNSURE", "OFFER_REFUSED", "COUNTER_OFFER")

@@ -15,6 +15,11 @@ from ..protocol.messages import AgentAction
 _POLITE = re.compile(
     r"^(?:please|(?:can|could|will|would) you(?: please)?) |,? please$", re.IGNORECASE
 )
+_WISH = re.compile(
+    r"(?:(?:can|could|may) i |i(?:'ll| will| want to| need to|'d like to| would like to) |(?=buy ))"
+    r"(.+)",
+    re.IGNORECASE,
+)
 _ASKER = re.compile(r"\bus\b|\bthe (?:player|travell?er|visitor|customer|speaker)('s)?")
 _SLOT = re.compile(r"(?:\b(an?|the|that|this|some|two|three) )?\{(?P<name>\w+)\}(?:e?s\b)?")
 _OBJECT = re.compile(
@@ -53,6 +58,20 @@ def worded(spec: ActionSpec, action: AgentAction, names: dict[str, str], heard: 
             found.append(_SLOT.sub(lambda slot: _filled(slot, names, amount), deed))
     asked, deeds = words.stems(heard), dict.fromkeys(filter(None, found))
     return sorted(deeds, key=lambda deed: -len(words.stems(deed) & asked))[:_MOST_DEEDS]
+
+
+def wished(spec: ActionSpec, action: AgentAction, names: dict[str, str]) -> str:
+    """Return what may follow "Would you like to", from an example such as "I'll take the rope"."""
+    amount = parameters.amount_of(action.payload)
+    if any(isinstance(value, str) and name not in names for name, value in action.payload.items()):
+        return ""
+    for each in spec.examples:
+        wish = _WISH.fullmatch(_POLITE.sub("", each.strip(" .!?")))
+        named = wish and {slot["name"] for slot in _SLOT.finditer(wish[1])} == names.keys()
+        plain = wish and named and len(words.clauses(wish[1])) == 1
+        if wish and plain and (deed := _counted(flipped(wish[1]), amount)):
+            return _SLOT.sub(lambda slot: _filled(slot, names, amount), deed[0].lower() + deed[1:])
+    return ""
 
 
 def _is_order(text: str, *, described: bool) -> bool:

@@ -43,10 +43,14 @@ def confirmation(
     cost = money(agent, price) if price is not None else ""
     names = deeds.labels(spec, action, facts.aside())
     english = tongues.language(agent.locale) == "en"
-    worded = deeds.worded(spec, action, names, "") if english and spec.examples else []
-    if worded and _has_numbers(worded[0], action.payload):
-        deed = f"{worded[0]} for {cost}" if cost else worded[0]
-        return refusals.phrase(refusals.SHALL_I, phrases, deed)
+    if english and spec.examples:
+        ways = {
+            refusals.SHALL_I: next(iter(deeds.worded(spec, action, names, "")), ""),
+            refusals.WOULD_YOU: deeds.wished(spec, action, names),
+        }
+        for stock, deed in ways.items():
+            if deed and _has_numbers(deed, action.payload):
+                return refusals.phrase(stock, phrases, f"{deed} for {cost}" if cost else deed)
     meaning = _meaning(spec, values)
     return refusals.phrase(refusals.DO_YOU_MEAN, phrases, f"{meaning}, {cost}" if cost else meaning)
 

@@ -65,7 +65,7 @@ def smith(legacy):
     [
         (["How heavy is the hammer?"], "The War Hammer weighs 6 kg."),
         (["Who made the bow?"], "The Hunting Bow is made by Elves."),
-        (["How much is the staff?", "How much damage does it do?"], "The Oak Staff's damage is 4."),
+        (["How much is the staff?", "How much damage does it do?"], "The Oak Staff does 4 damage."),
         (["How much is the staff?", "And the bow?"], "The Hunting Bow costs 45 gold."),
         (["How many staffs have you got left?"], "I have 7 Oak Staffs left."),
         (["What do you have under 50 gold?"], "I have the Oak Staff and the Hunting Bow."),

@@ -43,6 +43,7 @@ const PHRASES: PackedStringArray = [
 	"What do you offer?",
 	"I would rather not say.",
 	"What is it that you are after?",
+	"Would you like to {item}?",
 ]
 
 
