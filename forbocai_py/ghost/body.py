@@ -186,6 +186,7 @@ class Body:
         # A slow machine must not change what an agent does, and the core must be ours to end.
         settings: dict[str, Any] = {"forboc/limits/timeout_ms": 600_000}
         settings |= {"forboc/limits/deadline_ms": 0, "forboc/runtime/host": "child_process"}
+        settings["forboc/larger_model"] = ""
         if self.plan.model is not None:
             settings["forboc/model"] = self.plan.model
         return self.plan.model_dump() | {

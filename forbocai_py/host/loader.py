@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import Literal
 
-from ..cortex import library
+from ..cortex import library, speed
 from ..cortex.runtime import Runtime
 from ..protocol.errors import ForbocError, cancelled, internal_error
 from .rpc import Server
@@ -30,9 +30,14 @@ class Loader:
         self._closing = threading.Event()
         self._unwanted = threading.Event()
         self._telling = threading.Lock()
+        self._larger = ""
 
-    def start(self, model: str, embedding_model: str) -> None:
-        """Begin to load both models. An empty name is no model."""
+    def start(self, model: str, embedding_model: str, larger: str) -> None:
+        """Begin to load both models. An empty name is no model.
+
+        The `larger` one takes the language model's place if this machine runs it in time.
+        """
+        self._larger = larger
         self._worker.submit(self._load, self._runtime.load_embedder, embedding_model, self._closing)
         self.switch(model)
 
@@ -58,13 +63,28 @@ class Loader:
         before, runtime.language = runtime.language, None
         if before:
             before.close()
-        if model and self._fetching == "meanwhile" and library.needs_fetching(model):
-            runtime.language_settled.set()
-            self._tell(unwanted, "legacy", loading=True)
-        self._load(runtime.load_language, model, unwanted)
+        if model and self._larger and self._larger_suits():
+            self._load(runtime.load_language, self._larger, unwanted)
+        if runtime.language is None:
+            if model and self._fetching == "meanwhile" and library.needs_fetching(model):
+                runtime.language_settled.set()
+                self._tell(unwanted, "legacy", loading=True)
+            self._load(runtime.load_language, model, unwanted)
         if notice := runtime.gpu_notice:
             self._server.notify("failed", code=notice.code, message=notice.message)
         self._tell(unwanted, "model" if runtime.language else "legacy", loading=False)
+
+    def _larger_suits(self) -> bool:
+        """It is never fetched. That it is missing is news only to the game's own developer."""
+        try:
+            return speed.runs_in_time(library.cached_file(self._larger), self._runtime.settings)
+        except Exception as error:
+            failure = error if isinstance(error, ForbocError) else internal_error(error)
+            missing = failure.code in ("model_not_cached", "model_not_found")
+            if self._fetching == "wait" or not missing:
+                message = f"The larger model is not used. {failure.message}"
+                self._server.notify("failed", code=failure.code, message=message)
+            return False
 
     def _tell(self, unwanted: threading.Event, mode: str, *, loading: bool) -> None:
         """Once `switch` has returned, the game hears of no earlier model."""

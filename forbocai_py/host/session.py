@@ -124,7 +124,7 @@ class Session:
         self._souls = Souls(self._server, self._world, runtime, self._agents._mind)
         self._unstarted = None
         self._loader = Loader(self._server, runtime, params["fetching"], self._agents.prepare_all)
-        self._loader.start(params["model"], params["embeddingModel"])
+        self._loader.start(params["model"], params["embeddingModel"], params.get("largerModel", ""))
         return {"database": database, "gameTime": self._clock()}
 
     def ping(self, _params: Params) -> object:

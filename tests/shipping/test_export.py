@@ -86,6 +86,7 @@ def test_a_starting_soul_ships_a_key_does_not_and_ipfs_is_reached(
         ("file", "standard.zip. In the Runtimes tab"),
         ("protocol", "speaks protocol 1, and this addon"),
         ("model", "The model acme/absent is not downloaded. Download it in the Models tab"),
+        ("larger", "The model acme/large is not downloaded. Download it in the Models tab"),
         ("name", "There is no model named 'smollm3'"),
     ],
 )
@@ -97,6 +98,7 @@ def test_what_is_missing_fails_the_export_with_a_remedy(own_project, tmp_path, f
         "file": (core / "standard.zip").unlink,
         "protocol": lambda: (core / "manifest.json").write_text(json.dumps(manifest)),
         "model": lambda: own_project.configure('model="acme/absent"'),
+        "larger": lambda: own_project.configure('larger_model="acme/large"'),
         "name": lambda: own_project.configure('model="smollm3"'),
     }[fault]()
     result = own_project.export(tmp_path / "out")

@@ -97,6 +97,7 @@ func _on_gave_up() -> void:
 func _models() -> Dictionary:
 	return {
 		"model": Settings.path("model"),
+		"largerModel": Settings.path("larger_model"),
 		"embeddingModel": Settings.path("embedding_model"),
 		"settings": Settings.runtime(),
 	}

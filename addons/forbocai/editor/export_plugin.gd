@@ -160,7 +160,7 @@ func _gather_models(download: bool) -> Core.Call:
 	Folders.remove(_staging())
 	var params := {"folder": _staging(), "download": download}
 	var chosen := {}
-	for key: String in ["model", "embedding_model"]:
+	for key: String in ["model", "larger_model", "embedding_model"]:
 		var value: String = get_export_preset().get_project_setting(Settings.PREFIX + key)
 		# A file under user:// is the player's own.
 		var path := "" if value.begins_with("user://") else Settings.openable(value)
@@ -170,7 +170,7 @@ func _gather_models(download: bool) -> Core.Call:
 	for path: String in [] if call.error else call.result.keys():
 		var file: String = call.result[path]
 		call.result.erase(path)
-		call.result[chosen[path]] = file
+		call.result[chosen.get(path, path)] = file
 	return call
 
 

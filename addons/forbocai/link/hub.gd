@@ -230,6 +230,7 @@ func _on_launched() -> void:
 		"autosave": Settings.value("autosave"),
 		"dayLength": Settings.value("day_length"),
 		"model": _model(),
+		"largerModel": "" if _loading_deaths else Runtime.model("larger_model"),
 		"embeddingModel": Runtime.model("embedding_model") if loadable else "",
 		"fetching": Runtime.fetching(),
 		"settings": Settings.runtime(),

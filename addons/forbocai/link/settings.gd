@@ -6,6 +6,7 @@ const PREFIX := "forboc/"
 const TABLE: Dictionary[String, Array] = {
 	"model":
 	["smollm2-360m", PROPERTY_HINT_ENUM_SUGGESTION, "smollm2-135m,smollm2-360m,smollm2-1.7b"],
+	"larger_model": ["", PROPERTY_HINT_ENUM_SUGGESTION, "smollm2-360m,smollm2-1.7b"],
 	"embedding_model":
 	[
 		"all-minilm-l6-v2",

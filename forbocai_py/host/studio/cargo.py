@@ -12,21 +12,28 @@ the runtime's core/licences folder.
 """
 
 
-def gather(model: str, embedding_model: str, folder: Path, *, download: bool) -> dict[str, str]:
+def gather(
+    model: str, larger: str, embedding_model: str, folder: Path, *, download: bool
+) -> dict[str, str]:
     """Copy the models into `folder`, and return the file that each name now stands for.
 
-    With `download`, a language model that the game can fetch for itself is left out.
+    With `download`, a language model that the game can fetch for itself is left out. A game never
+    fetches the `larger` one, so that always goes.
     """
     names = [embedding_model, "" if download and model and library.is_download(model) else model]
     # The Reader is built on the default embedding model, whichever one the game uses.
     names += [catalogue.DEFAULT_EMBEDDING_MODEL] if embedding_model else []
+    names += [larger] if model else []
     files: dict[str, str] = {}
     for name in dict.fromkeys(filter(None, names)):
         if library.needs_fetching(name):
             remedy = "Download it in the Models tab of the ForbocAI dock, and export again."
             raise ForbocError("model_not_cached", f"The model {name} is not downloaded.", remedy)
         source = library.cached_file(name)
-        files[name] = f"language-{source.name}" if source.name in files.values() else source.name
+        file = source.name
+        while file in files.values():
+            file = f"language-{file}"
+        files[name] = file
         with file_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, folder / files[name])

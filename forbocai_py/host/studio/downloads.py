@@ -21,11 +21,12 @@ class Downloads:
         self._stops: dict[str, threading.Event] = {}
 
     def models(self, params: Params) -> object:
-        """List the catalogue, and say whether the project's own choice is on this machine."""
-        chosen = {"cached": False}
-        with suppress(ForbocError):
-            folder = library.cached_file(params["models"]["model"]).parent
-            chosen = {"cached": True, "ownFile": folder != catalogue.models_folder()}
+        """List the catalogue, and say whether the project's own choices are on this machine."""
+        chosen = {key: {"cached": False} for key in ("model", "largerModel")}
+        for key in chosen:
+            with suppress(ForbocError):
+                folder = library.cached_file(params["models"][key]).parent
+                chosen[key] = {"cached": True, "ownFile": folder != catalogue.models_folder()}
         listed = [entry.info().to_dict() for entry in catalogue.ENTRIES.values()]
         return {"models": listed, "chosen": chosen}
 

@@ -15,6 +15,7 @@ from ..rpc import Later, Methods, Params, Server, require_protocol
 from .cargo import gather
 from .cloud import publishing
 from .downloads import Downloads
+from .drafting import Drafting
 from .ghosts import Ghosts
 from .rehearsal import Rehearsal
 from .review import review, sample_facts
@@ -36,6 +37,7 @@ _OWN = (
 # A kept case has this many of the lines that led up to it.
 _EARLIER_LINES = 4
 _SOULS = ("preview_soul", "keep_soul", "export_soul", "is_key")
+_DRAFTS = ("draft", "stop_draft")
 _GHOSTS = ("ghost", "replay_ghost", "stop_ghost")
 _DOWNLOADS = ("models", "download", "stop_download", "delete_model", "speed_test")
 
@@ -54,6 +56,7 @@ class Studio:
         self._downloads = Downloads(server, self._shelf)
         self._souls = SoulDesk(self._shelf, self._rehearsal)
         self._ghosts = Ghosts()
+        self._drafting = Drafting(server)
         # For each agent, the lines since it last had no question open and nothing in focus.
         self._asked: dict[str, list[str]] = {}
 
@@ -68,18 +71,20 @@ class Studio:
             return call
 
         owners = [(self, _OWN), (self._downloads, _DOWNLOADS)]
-        owners += [(self._souls, _SOULS), (self._ghosts, _GHOSTS)]
+        owners += [(self._souls, _SOULS), (self._ghosts, _GHOSTS), (self._drafting, _DRAFTS)]
         table = {name: getattr(owner, name) for owner, names in owners for name in names}
         return {name: checked(each) for name, each in (table | {"publishing": publishing}).items()}
 
     def close(self) -> None:
-        """End pending turns, downloads and ghosts."""
+        """End pending turns, drafts, downloads and ghosts."""
+        self._drafting.stop()
         self._rehearsal.cancel()
         self._downloads.stop_all()
         self._ghosts.stop_ghost({})
 
     def free_models(self) -> None:
         """Free the models."""
+        self._drafting.wait()
         self._shelf.close()
 
     def ping(self, _params: Params) -> object:
@@ -168,6 +173,7 @@ class Studio:
 
     def unload(self, _params: Params) -> Later:
         self._rehearsal.cancel()
+        self._drafting.stop()
         return Later(self._shelf.unload)
 
     def keep_case(self, params: Params) -> object:
@@ -184,5 +190,6 @@ class Studio:
         return Later(work)
 
     def cargo(self, params: Params) -> Later:
-        names, folder = (params["model"], params["embeddingModel"]), Path(params["folder"])
+        names = (params["model"], params["largerModel"], params["embeddingModel"])
+        folder = Path(params["folder"])
         return Later(lambda: gather(*names, folder, download=params["download"]))

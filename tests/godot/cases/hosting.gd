@@ -37,6 +37,12 @@ func start_and_stop_a_hundred_times():
 	equal(counts[1][2] < counts[0][2] + 150, true)
 
 
+func test_a_larger_model_that_is_not_there_leaves_the_usual_one():
+	setting("larger_model", "user://absent.gguf")
+	equal((await Forboc.complete("Hello")).text, "First line.")
+	equal(failures, ["model_not_found"])
+
+
 func test_the_host_is_the_one_that_was_chosen():
 	await Forboc.until_loaded()
 	equal("pid" in Forboc._hub.connection.host, given.host == "child_process")

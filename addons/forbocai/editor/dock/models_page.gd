@@ -46,9 +46,12 @@ func _on_listed(call: Core.Call) -> void:
 	var models := {}
 	for model: Dictionary in call.result.models:
 		models[model.name] = model
+	for key: String in ["model", "larger_model"]:
+		var own: String = Core.Settings.value(key)
+		if own and own not in models:
+			var found: Dictionary = call.result.chosen[key.to_camel_case()]
+			models[own] = found.merged({"name": own, "description": own})
 	var chosen: String = Core.Settings.value("model")
-	if chosen and chosen not in models:
-		models[chosen] = call.result.chosen.merged({"name": chosen, "description": chosen})
 	_status.say("" if chosen else "No model is chosen, so agents use only their written lines.")
 	for called: String in _rows.keys():
 		if called not in models:

@@ -7,6 +7,8 @@ signal models_wanted
 
 const AgentHeader := preload("agent_header.gd")
 const ContextProperty := preload("context_property.gd")
+const DraftDialog := preload("draft_dialog.gd")
+const Kit := preload("../widgets/kit.gd")
 const ListProperty := preload("list_property.gd")
 const PersonaProperty := preload("persona_property.gd")
 const Reviewer := preload("reviewer.gd")
@@ -72,6 +74,8 @@ const HINTS: Dictionary[StringName, Dictionary] = {
 	},
 	&"ForbocParameter": {"choices": "Any, or one to a line"},
 }
+## The text fields that a larger model can draft.
+const DRAFTED: PackedStringArray = ["line", "refusal_line", "text"]
 ## What a resource shows only when it has the inspector to itself.
 const PLUMBING: PackedStringArray = [
 	"enabled", "resource_local_to_scene", "resource_path", "resource_name", "script"
@@ -128,7 +132,11 @@ func _editor_for(object: Object, name: String) -> EditorProperty:
 	var hints: Dictionary = HINTS.get(_class_of(object), {})
 	var kinds := Reviewer.kinds().merged({"parameters": ForbocParameter})
 	if name in hints:
-		return TextProperty.new(_reviewer, name, hints[name])
+		var field := TextProperty.new(_reviewer, name, hints[name])
+		if name in DRAFTED:
+			field.offer_drafts(object is ForbocLore)
+			field.draft_wanted.connect(_draft.bind(object, name))
+		return field
 	if name in kinds:
 		return ListProperty.new(_reviewer, kinds[name])
 	match name:
@@ -139,6 +147,13 @@ func _editor_for(object: Object, name: String) -> EditorProperty:
 		"sample_context":
 			return ContextProperty.new(_reviewer)
 	return null
+
+
+## The dialog is not the field's child, as the inspector may be rebuilt at any time.
+func _draft(parts: PackedStringArray, resource: Resource, field: String) -> void:
+	var dialog := DraftDialog.new(_reviewer, resource, field, parts)
+	dialog.models_wanted.connect(models_wanted.emit)
+	EditorInterface.popup_dialog_centered(dialog, Vector2(Kit.scaled(620), Kit.scaled(360)))
 
 
 func _class_of(object: Object) -> StringName:

@@ -2,6 +2,9 @@
 extends EditorProperty
 ## A text, or a list with one entry to a line, with the core's findings on it below.
 
+## [param parts] is the text before, in and after the lines to redraft.
+signal draft_wanted(parts: PackedStringArray)
+
 const FindingsView := preload("findings_view.gd")
 const Kit := preload("../widgets/kit.gd")
 const Reviewer := preload("reviewer.gd")
@@ -9,6 +12,7 @@ const CODE: PackedStringArray = ["when", "hidden_when", "require", "amount", "ta
 
 var _reviewer: Reviewer
 var _edit := TextEdit.new()
+var _draft: Button
 var _findings := FindingsView.new()
 
 
@@ -32,6 +36,17 @@ func _init(reviewer: Reviewer, property: String, hint: String) -> void:
 	reviewer.updated.connect(_show_findings)
 
 
+## Adds a Draft button. With [param by_lines], it drafts only the selected lines, if there are any.
+func offer_drafts(by_lines: bool) -> void:
+	var tip := "Have a larger model suggest wordings. Nothing changes until you keep one."
+	if by_lines:
+		tip = "Have a larger model turn your notes, or the selected lines, into plain facts."
+	_edit.deselect_on_focus_loss_enabled = not by_lines
+	_draft = Kit.button("Draft...", "Edit", _want_draft.bind(by_lines), tip)
+	_draft.size_flags_horizontal = Control.SIZE_SHRINK_END
+	_edit.add_sibling(_draft)
+
+
 func _update_property() -> void:
 	var value: Variant = _value()
 	if _typed() != value:
@@ -44,6 +59,20 @@ func _update_property() -> void:
 
 func _set_read_only(locked: bool) -> void:
 	_edit.editable = not locked
+	if _draft:
+		_draft.disabled = locked
+
+
+func _want_draft(by_lines: bool) -> void:
+	var lines := _edit.text.split("\n")
+	var first := 0
+	var end := lines.size()
+	if by_lines and _edit.has_selection(0):
+		first = _edit.get_selection_from_line()
+		end = _edit.get_selection_to_line() + mini(_edit.get_selection_to_column(), 1)
+	var before := "\n".join(lines.slice(0, first)) + ("\n" if first else "")
+	var after := ("\n" if end < lines.size() else "") + "\n".join(lines.slice(end))
+	draft_wanted.emit(PackedStringArray([before, "\n".join(lines.slice(first, end)), after]))
 
 
 func _value() -> Variant:
