@@ -73,7 +73,7 @@ def evidence_of(situation: Situation, embedder: Embeds | None) -> Evidence:
         [own.index(o.records[0]) + 1 if o.move in OF_ONE_THING else 0 for o in options]
     )
     names = words.content(" ".join(_NAME.findall(asked[-1].text)))
-    named = _having(names, texts).any(1)[places].any(1) if names else np.ones(len(options))
+    named = _having(names, texts)[places].any((1, 2)) if names else np.ones(len(options))
     features = np.column_stack(
         [
             cosines,

@@ -1,5 +1,6 @@
 """Find the answer to a player's line, in the light of the conversation so far."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,9 +25,10 @@ from .working import worked_out
 
 _FOCUS_EXCHANGES, _MOST_STATEMENTS = 8, 64
 _PLAYERS_OWN = {Kind.TOLD, Kind.MYNAME, Kind.MINE, Kind.DID}
-# A second fact is said too from this chance, if both fit into so many words.
+# A line that asks two things gets a second fact from this chance, if both fit into so many words.
 _SECOND, _MOST_WORDS = 0.2, 34
-_SINGLE_FACTS = (Move.CELL, Move.SENTENCE, Move.VALUE, Move.STOCK)
+_SINGLE_FACTS = {Move.CELL, Move.SENTENCE, Move.VALUE, Move.STOCK}
+_AND = re.compile(r"\w,? and \w")
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Lookup:
             situation.options, selector.chances(situation, self.embedder).tolist()
         )
         answer = self._answer(first, situation)
-        if chance >= _SECOND and first.move in _SINGLE_FACTS and second.move in _SINGLE_FACTS:
+        twofold = situation.line.count("?") > 1 or _AND.search(self._asked[-1].text)
+        if twofold and chance >= _SECOND and {first.move, second.move} <= _SINGLE_FACTS:
             more = self._answer(second, situation)
             both = answer.plus(more)
             new = more.fact not in answer.fact and answer.fact not in more.fact

@@ -18,6 +18,7 @@ from .persons import addressed, flipped, own
 _OF_SELF = re.compile(r"\b(?:i|my|we|our)\b", re.IGNORECASE)
 # An event with no description is stored as "Theft (thief: Corvin, item: bread)".
 _EVENT = re.compile(r"(?:(?P<kind>[^():]+) \()?(?P<details>[\w ]+: [^()]+)(?(kind)\))")
+_KINDS = ("event type", "event", "kind")
 _GOES_ON = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These|But|There)\b")
 _MOST_SENTENCES, _FACT_CHARS, _SUBJECT_WORDS = 4, 400, 2
 
@@ -114,6 +115,9 @@ def _spoken(memory: Memory, english: bool) -> str:
         return f"{heading} {text[pronoun.end() :]}" if heading and pronoun else text
     if not (english and memory.type == "observation" and (event := _EVENT.fullmatch(text))):
         return text
-    pairs = (each.partition(": ") for each in event["details"].split(", "))
-    details = [f"the {key.removesuffix(' id')} was {value}" for key, _, value in pairs if value]
-    return phrasing.listed(details)
+    details = dict(each.partition(": ")[::2] for each in event["details"].split(", "))
+    kind = event["kind"] or next((details.pop(key) for key in _KINDS if key in details), "")
+    told = [f"the {key.removesuffix(' id')} was {value}" for key, value in details.items() if value]
+    noun = words.spoken_name(kind)
+    lead = f"in the {noun}, " if noun.isalpha() and not words.is_past(noun) else ""
+    return lead + phrasing.listed(told) if told else text

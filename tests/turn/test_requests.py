@@ -135,6 +135,13 @@ def test_a_wish_for_a_lower_price_is_no_sale_wherever_it_stands(shop, line):
     assert (done(reply), reply.rejection.reason in ("OFFER_REFUSED", "UNSURE")) == ([], True)
 
 
+def test_a_wish_is_asked_back_in_the_agents_own_words(shop):
+    agent = shop(confirm="always", examples=["Can I have a {item}?", "I'll take the {item}"])
+    asked = agent.process("Can I have a lamp?")
+    assert asked.dialogue == "Would you like to have the lamp for 10 gold?"
+    assert done(agent.process("Yes")) == [("BUY", "lamp", 1)]
+
+
 def test_an_offer_is_open_only_to_whom_it_was_made(shop):
     agent = shop(confirm="always")
     asked = agent.process("Sell me a lamp", {"speaker": "ann"})

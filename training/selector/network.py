@@ -60,7 +60,8 @@ class Scorer(nn.Module):
         rows = (self.first(features) + self.steering(state) + self.move_rows[moves]).relu()
         direct = (features * self.direct[moves]).sum(1)
         scores: Tensor = self.last(self.second(rows).relu())[:, 0] + direct
-        return scores + self.prior(state)[moves]
+        prior: Tensor = self.prior(state)[moves]
+        return scores + prior
 
     def arrays(self) -> dict[str, Tensor]:
         """Return the weights under the names that games read."""
@@ -116,7 +117,7 @@ class Selector(nn.Module):
 
         One character has too few texts to teach what a question is after.
         """
-        texts = [case.vectors[case.places[:, 2].unique()].float() for case in cases]
+        texts = [case.vectors[torch.unique(case.places[:, 2])].float() for case in cases]
         logits, losses = _SHARPNESS * self.sought @ torch.cat(texts).T, [torch.zeros(())]
         for case, query, row in zip(cases, self.sought, logits, strict=True):
             places = case.places[case.right.any(0), 2]
