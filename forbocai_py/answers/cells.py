@@ -38,6 +38,12 @@ _REQUIREMENT = re.compile(
 )
 _THIRD_PERSON = re.compile(r"[A-Za-z]+[^su\W]s (?:an?|the|you|your|every|all|up|any|\d+)\b")
 _TIME_TO = re.compile(r"(?:minutes|hours|days|weeks|turns)\b")
+_ADJECTIVE = re.compile(
+    r"(?:Very |Too )?(?:\w{2,}(?:able|ible|less|proof|ful|ous|ive|ed)|good|great|best|ideal|light"
+    r"|heavy|cheap|slow|fast|noisy|awkward|small|big|strong|weak|easy|hard|safe|quiet)"
+    r"(?:[.,]|$| (?:and|but|when|enough|for|to|against|in|at|on|with)\b)",
+    re.IGNORECASE,
+)
 _FIGURES = re.compile(r"[+-]?\d[^,]*(?:,|$)")
 _CLOCK = re.compile(r"\d+(?::\d\d| ?[ap]m)", re.IGNORECASE)
 _GRADED = ("level", "rank", "tier", "age")
@@ -87,7 +93,7 @@ def description(subject: str, text: str, name: str, *, introduced: bool, task: b
     if name.casefold() in text.casefold():
         return sentence(text)
     participle = first.endswith("ed") and _PREPOSITION.match(text.partition(" ")[2])
-    if is_noun_phrase(text) or participle:
+    if is_noun_phrase(text) or participle or _ADJECTIVE.match(text):
         return agreed(subject, f"is {lowered}")
     if is_predicate(text):
         return agreed(subject, lowered)

@@ -28,6 +28,9 @@ _PLAYERS_OWN = {Kind.TOLD, Kind.MYNAME, Kind.MINE, Kind.DID}
 # A line that asks two things gets a second fact from this chance, if both fit into so many words.
 _SECOND, _MOST_WORDS = 0.2, 34
 _SINGLE_FACTS = {Move.CELL, Move.SENTENCE, Move.VALUE, Move.STOCK}
+_WORDLESS = {*SMALL_TALK, Move.VAGUE, Move.DO}
+_LACKS = (Move.UNKNOWN, Move.NOSUCH)
+_PLAIN, _NO_DEED = 0.3, 0.02
 _AND = re.compile(r"\w,? and \w")
 
 
@@ -49,10 +52,8 @@ class Lookup:
         """Return what the agent has to say to the line."""
         if tongues.language(self.spec.locale) != "en":
             return other_languages.answer(self.now, self.matches, self.spec, self.embedder)
-        situation = self._situation()
-        (first, _), (second, chance), *_ = ranked(
-            situation.options, selector.chances(situation, self.embedder).tolist()
-        )
+        situation = self._situation
+        (first, _), (second, chance), *_ = self._ranked
         answer = self._answer(first, situation)
         twofold = situation.line.count("?") > 1 or _AND.search(self._asked[-1].text)
         if twofold and chance >= _SECOND and {first.move, second.move} <= _SINGLE_FACTS:
@@ -61,6 +62,19 @@ class Lookup:
             new = more.fact not in answer.fact and answer.fact not in more.fact
             return both if new and len(both.fact.split()) <= _MOST_WORDS else answer
         return answer
+
+    def wants_a_fact(self) -> bool:
+        """Whether the line plainly asks for something that is known, and not for a deed."""
+        if tongues.language(self.spec.locale) != "en" or not default_model(self.embedder):
+            return False
+        (first, chance), *_ = self._ranked
+        deed = next(each for option, each in self._ranked if option.move == Move.DO)
+        return chance >= _PLAIN and deed < _NO_DEED and first.move not in (*_WORDLESS, *_LACKS)
+
+    @cached_property
+    def _ranked(self) -> list[tuple[Option, float]]:
+        chances = selector.chances(self._situation, self.embedder)
+        return ranked(self._situation.options, chances.tolist())
 
     def _answer(self, option: Option, situation: Situation) -> Answer:
         point, name = self._asked[-1], ""
@@ -77,9 +91,10 @@ class Lookup:
             found = history.deed_asked_about(point, *known)
         else:
             found = worked_out(option, situation, point)
-        wordless = option.move in (*SMALL_TALK, Move.VAGUE, Move.DO)
+        wordless = option.move in _WORDLESS
         return found._replace(move=option.move if found.fact or wordless else Move.UNKNOWN)
 
+    @cached_property
     def _situation(self) -> Situation:
         (now, day), line = self.clock, self.now.heard
         lately = [m for m in self._past[:_FOCUS_EXCHANGES] if now - m.timestamp < LASTS_DAYS * day]

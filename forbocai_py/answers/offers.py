@@ -89,6 +89,22 @@ def beyond(table: Sequence[Record], title: str, direction: int, known: Record | 
     return _detailed(f"there is {best.subject}", best, best.titled(title))
 
 
+def having(records: Sequence[Record], title: str, line: str) -> list[Record]:
+    """Return the things whose cell in that column is named by `line`."""
+    said = words.stems(line)
+    return [each for each in records if (field := each.titled(title)) and _is_named(field, said)]
+
+
+def holders(pool: Sequence[Record], title: str) -> Answer:
+    """Name the things that share a value in a column."""
+    if len(pool) == 1 and (field := pool[0].titled(title)):
+        answer = things.stated(pool[0], field, introduced=False)
+        return answer.plus(settled("", pool[0].name))
+    shown = pool[: _MOST_LISTED + 1]
+    more = ", among others" * (len(shown) < len(pool))
+    return settled(f"That would be {_names(shown)}{more}.", *(each.name for each in shown))
+
+
 def suggestion(record: Record, reason: Field) -> Answer:
     """Recommend a thing."""
     if record.choice.stock == 0:

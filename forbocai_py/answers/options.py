@@ -172,7 +172,7 @@ class Situation:
     def _of_table(self, table: list[Record]) -> Iterator[Option]:
         fields = [each for record in table[:_MOST_RECORDS] for each in record.fields]
         yield from (Option(move, table) for move in (Move.LIST, Move.OTHER, Move.COMPARE))
-        if numbers(self.line) and table[0].offered:
+        if numbers(self.line) and (table[0].offered or table[0].of("price")):
             yield Option(Move.BUDGET, table)
         sized = {each.title for each in fields if each.size is not None}
         for title in list(dict.fromkeys(each.title for each in fields))[:_MOST_FIELDS]:

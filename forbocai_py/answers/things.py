@@ -80,9 +80,9 @@ def compared(pair: Sequence[Record], title: str, direction: int) -> Answer:
     both.sort(key=lambda two: (two[0].value == two[1].value, two[0].aspect in ("price", "type")))
     if not both or (not title and first.notes and second.notes):
         notes = [stated(each, each.notes[0], introduced=False) for each in pair if each.notes]
-        return notes[0].plus(notes[1]) if notes[1:] else Answer()
+        return notes[0].plus(notes[1]).plus(settled("", pair[1].name)) if notes[1:] else Answer()
     ours, theirs = both[0]
-    answer = stated(first, ours).plus(stated(second, theirs))
+    answer = stated(first, ours).plus(stated(second, theirs)).plus(settled("", second.name))
     sized = ours.size is not None and theirs.size is not None and ours.size != theirs.size
     if not (sized and title and " " not in title and ours.aspect in _COMPARATIVES):
         return answer

@@ -25,7 +25,9 @@ def worked_out(option: Option, situation: Situation, point: Question) -> Answer:
         case Move.NOSUCH:
             return Answer("I have nothing like that to offer.")
         case Move.CELL if option.field:
-            record = option.records[0]
+            record, named = option.records[0], situation.subjects.singled_out()
+            if not named and (some := offers.having(situation.records, option.title, point.text)):
+                return offers.holders(some, option.title)
             meant = situation.subjects.after == [record]
             return things.stated(record, option.field, introduced=meant)
         case Move.SUGGEST if option.field:

@@ -23,6 +23,10 @@ _LEAST_WORDS, _LEAST_CLAUSE = 4, 2
 _DENIAL = re.compile(
     r"\b(?:no|not|never|nothing|none|nay|cannot|dunno|nope)\b|n't\b", re.IGNORECASE
 )
+_ADDRESS = re.compile(r", ([A-Za-z]+(?: [A-Za-z]+)?)(?=[.,!?])")
+_MAY_ADDRESS = re.compile(r",(?: [A-Za-z]*){0,2}$")
+# Either side may say these to the other.
+_NO_ADDRESS = {"friend", "my friend", "mate", "thanks", "thank you", "please", "too", "then"}
 _KNOWING = words.stems("know knowledge say tell idea clue heard sure information word dunno recall")
 # These join a sentence together, and state no fact of their own.
 _LINKING = words.stems(
@@ -37,7 +41,7 @@ _LINKING = words.stems(
 _ASSENTING = words.stems("go once away done gladly come put sign let consider can't won't enjoy")
 _PERSON = re.compile(r"\b(?:i|you|me|we|he|she|it|they)\b", re.IGNORECASE)
 _OPTIONAL = {"a", "an", "the", "is", "are", "it", "its", "that", "and", "of", "which", "suggest"}
-_ADDRESS_WORDS, _LEAST_KEPT = 3, 0.6
+_ADDRESS_WORDS, _LEAST_KEPT = 3, 0.65
 
 
 def first_clause(output: str, plan: Plan) -> tuple[str, bool]:
@@ -62,6 +66,20 @@ def first_clause(output: str, plan: Plan) -> tuple[str, bool]:
     return (line if line.endswith((".", "!", "?")) else _UNSETTLED.sub("", line)), False
 
 
+def without_echo(line: str, over: bool, heard: str, name: str) -> str:
+    """Leave out a form of address that is the agent's `name`, or what the player called it.
+
+    Until the line is `over`, words that may turn out to be one are held back.
+    """
+    own = {*words.words(name), *(each.lower() for each in _ADDRESS.findall(f"{heard}."))}
+    own -= _NO_ADDRESS
+
+    def kept(found: re.Match[str]) -> str:
+        return "" if found[1].lower() in own or found[1] == name else found[0]
+
+    return _ADDRESS.sub(kept, line if over else _MAY_ADDRESS.sub("", line))
+
+
 def checked(line: str, plan: Plan, heard: str) -> str:
     """Return the model's `line` if it keeps to `plan`, or else what is said in its place."""
     denies = bool(_DENIAL.search(line))
@@ -83,9 +101,11 @@ def checked(line: str, plan: Plan, heard: str) -> str:
 
 def _names_the_deed(line: str, plan: Plan, heard: str) -> bool:
     """Whether the line has the action's values, and only words of the deed and the request."""
-    known = _forms(f"{plan.content} {plan.plain} {heard}") - {"player", "player's"} | _ASSENTING
+    known = _forms(f"{plan.content} {plan.plain} {heard}") | _ASSENTING
     said = [word for word in words.content(_without_address(line)) if not _DENIAL.search(word)]
-    if {"him", "her"} & set(words.words(line)) - _forms(plan.content):
+    persons = {word.partition("'")[0] for word in words.words(line)}
+    third = persons & {"he", "she", "him", "her"} - _forms(plan.content)
+    if third or "player" in persons or line.startswith("That's right"):
         return False
     return plan.has_terms(line) and all(words.forms(w) & known or not _states(w) for w in said)
 

@@ -40,6 +40,7 @@ _TEMPERATURE = 0.5
 _ENOUGH_WORDS = 12
 # A model without our tuning cannot be trusted to agree, refuse or admit that it does not know.
 _UNTUNED_AIMS = (Aim.ADD, Aim.ANSWER, Aim.CHAT, Aim.CANNOT, Aim.SAY, Aim.THINK)
+_CONVERSING = (Aim.CHAT, Aim.CANNOT)
 # A term with any other character is beyond a small model, or barred from its speech.
 _COPIABLE = re.compile(r"[A-Za-z0-9 .,'-]*")
 _UNHURRIED = Budget(math.inf, math.inf)
@@ -186,7 +187,11 @@ class Voice:
             if scripted:
                 return output, False
             if tuned:
-                return grounding.first_clause(output, plan)
+                line, over = grounding.first_clause(output, plan)
+                if plan.aim in _CONVERSING:
+                    name = self._spec.persona.display_name
+                    line = grounding.without_echo(line, over, scene.exchange.heard, name)
+                return line, over
             # In a second sentence, a small model strays from what the first has settled.
             return spoken_part(output, 2 if plan.aim == Aim.CHAT else 1)
 

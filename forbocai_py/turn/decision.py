@@ -20,6 +20,7 @@ from .cue import Cue
 from .remote import Lawgiver
 
 _PASSIVE = ("SPEAK", "IDLE")
+_ASKED_BACK = ("UNSURE", "MISSING_PARAMETER")
 _FAULTY: dict[str | None, str] = {
     "RULE_ERROR": "condition_failed",
     "MISSING_CONTEXT": "missing_context",
@@ -121,6 +122,7 @@ class Decider:
     pick: Pick = lambda _line, _question, _answers: None
     dialogue: DialogueState = field(default_factory=DialogueState)
     objection: Callable[[str], str] = lambda _line: ""
+    wants_a_fact: Callable[[str, Facts], bool] = lambda _line, _facts: False
     lawgiver: Lawgiver | None = None
 
     def decide(
@@ -166,7 +168,12 @@ class Decider:
             return decision
         if all(spec.type != requests[0].action.type for spec in offered):
             return self._refused(decision, refusal(requests[0].action, "UNKNOWN_ACTION"))
-        return self._requested(replace(decision, rest=requests[1:]), requests[0])
+        decided = self._requested(replace(decision, rest=requests[1:]), requests[0])
+        reason = decided.rejection and decided.rejection.reason
+        alone = bool(decision.parts) and len(requests) == 1
+        doubtful = alone and not requests[0].sure and reason in _ASKED_BACK
+        # "Would the spinner work instead?" is better answered than met with "Shall I sell you it?"
+        return decision if doubtful and self.wants_a_fact(cue.text, facts.aside()) else decided
 
     def within_means(self, decision: Decision, lowered: Facts) -> Decision:
         """Return `decision` if its rules also hold on the `lowered` facts, or else ask first."""

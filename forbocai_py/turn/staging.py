@@ -1,10 +1,13 @@
 """What a turn and a guess at a turn both work out, without changing anything."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
 from ..answers import Answer, Lookup
+from ..logic.facts import Facts
 from ..memory.exchanges import Exchange
+from ..protocol.messages import Memory
 from ..protocol.wording import action_words, speaker_name
 from ..speech.plan import Aim
 from ..speech.scene import Scene
@@ -21,7 +24,13 @@ _AFRAID, _UNSURE = 50, 20
 def decider_for(mind: Mind, pick: Pick, dialogue: DialogueState) -> Decider:
     """Return what decides the agent's next turn."""
     objection = partial(mind.voice.guard.objection, embedder=mind.runtime.embedder)
-    return Decider(mind.spec, mind.bridge, mind.reader, pick, dialogue, objection)
+
+    def wants_a_fact(line: str, facts: Facts) -> bool:
+        speaker = mind.conversation(facts, speaking=False).speaker
+        exchange = Exchange(speaker=speaker_name(facts.context), heard=line, speaker_id=speaker)
+        return _lookup(mind, facts, exchange, ()).wants_a_fact()
+
+    return Decider(mind.spec, mind.bridge, mind.reader, pick, dialogue, objection, wants_a_fact)
 
 
 def manner(state: dict[str, Any]) -> str:
@@ -64,11 +73,7 @@ def scene_for(
 
     @cache
     def look_up() -> Answer:
-        return Lookup(
-            *(spec, visible(spec.actions, facts), facts, mind.voice.knowledge),
-            *(mind.runtime.embedder, mind.clock(), partial(questions.money, spec)),
-            *(exchange, recalled.matches),
-        ).answer()
+        return _lookup(mind, facts, exchange, recalled.matches).answer()
 
     planned = plan(cue, decision, exchange, spec, look_up, personal=bool(recalled.weighty))
     if planned.aim in (Aim.ANSWER, Aim.UNKNOWN):
@@ -76,3 +81,9 @@ def scene_for(
         return Scene(exchange, planned, list({m.id: m for m in look_up().sources}.values()))
     weighty = [each.text for each in recalled.weighty if each in recalled.prompted]
     return Scene(exchange, planned, recalled.prompted, "".join(weighty[:1]))
+
+
+def _lookup(mind: Mind, facts: Facts, now: Exchange, matches: Sequence[Memory]) -> Lookup:
+    spec, money = mind.spec, partial(questions.money, mind.spec)
+    known = (visible(spec.actions, facts), facts, mind.voice.knowledge)
+    return Lookup(spec, *known, mind.runtime.embedder, mind.clock(), money, now, matches)

@@ -82,6 +82,7 @@ def smith(legacy):
             ["How much for the staff and the bow together?"],
             "For the Oak Staff and the Hunting Bow, that is 65 gold.",
         ),
+        (["Who made the bow?", "Who made the bow?"], "The Hunting Bow is made by Elves."),
         (["Who leads the watch?"], "The watch is led by Capt. Marr."),
         (["Who is the cook?"], "The Cook is Ada."),
         (["What is your name?"], "My name is Бранко."),
@@ -200,3 +201,9 @@ def test_with_no_embedding_model_words_find_the_answer():
         asked = ("What is the weight of the War Hammer?", "Who leads the watch?")
         said = [agent.process(line).dialogue for line in asked]
     assert said == ["The War Hammer weighs 6 kg.", "The watch is led by Capt. Marr."]
+
+
+def test_a_value_in_a_column_finds_every_row_that_has_it(smith):
+    table = "Driver,Team,Wins\nAbe,Redline,3\nBo,Comet,1\nCy,Redline,0\n"
+    agent = smith(actions=[], lore=[Lore(name="drivers", format="csv", text=table)])
+    assert agent.process("Who is in the Redline team?").dialogue == "That would be Abe and Cy."

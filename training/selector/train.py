@@ -4,7 +4,7 @@ import argparse
 import random
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -21,6 +21,7 @@ from ..saving import resume, save_checkpoint
 from . import corpus
 from .examples import Example, examples, is_held_out
 from .network import Case, Selector, WordSelector
+from .variants import variants
 
 _RATE, _HEAD_RATE, _WARM_UP, _BATCH, _CHECKPOINT_STEPS = 1.5e-3, 3e-3, 0.04, 24, 100
 # This share of the questions lose their answer, so that the model learns to pass a near miss by.
@@ -62,6 +63,15 @@ def _tells(option: Option, answers: Sequence[Option]) -> bool:
     )
 
 
+def _cases_in(path: Path, encoder: Encodes) -> Iterator[tuple[bool, Case]]:
+    """Yield each case, and whether it is held out. A held-out line has no variants."""
+    for character in corpus.read(path):
+        held_out = is_held_out(character)
+        for example in examples(character):
+            for each in (example, *(() if held_out else variants(example))):
+                yield held_out, _case(each, encoder)
+
+
 def _cases(cache: Path) -> tuple[list[Case], list[Case]]:
     """Return the cases to train on, and those held out. Each file's are kept in `cache`."""
     encoder = load_embedder(DEFAULT_EMBEDDING_MODEL, lambda _progress: None).encoder
@@ -70,10 +80,7 @@ def _cases(cache: Path) -> tuple[list[Case], list[Case]]:
     for path in sorted(corpus.DATA.glob("*.txt")):
         kept = cache / f"{path.stem}.pt"
         if encoder and not (kept.exists() and kept.stat().st_mtime > path.stat().st_mtime):
-            cast = corpus.read(path)
-            torch.save(
-                [(is_held_out(c), _case(e, encoder)) for c in cast for e in examples(c)], kept
-            )
+            torch.save(list(_cases_in(path, encoder)), kept)
         for held_out, case in torch.load(kept, weights_only=False):
             cases[held_out].append(case)
     return cases
