@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..logic.facts import Facts
@@ -30,7 +30,10 @@ _SECOND, _MOST_WORDS = 0.2, 34
 _SINGLE_FACTS = {Move.CELL, Move.SENTENCE, Move.VALUE, Move.STOCK}
 _WORDLESS = {*SMALL_TALK, Move.VAGUE, Move.DO}
 _LACKS = (Move.UNKNOWN, Move.NOSUCH)
+# A line wants a fact if one has the first chance, and a deed less than the second.
 _PLAIN, _NO_DEED = 0.3, 0.02
+# From this chance, what has just been said is said again.
+_AFRESH = 0.9
 _AND = re.compile(r"\w,? and \w")
 
 
@@ -73,8 +76,18 @@ class Lookup:
 
     @cached_property
     def _ranked(self) -> list[tuple[Option, float]]:
-        chances = selector.chances(self._situation, self.embedder)
-        return ranked(self._situation.options, chances.tolist())
+        """The Selector has learnt that a line seldom asks for what has just been said."""
+        situation = self._situation
+        found = self._rank(situation)
+        if found[0][0].move != Move.UNKNOWN or not situation.past:
+            return found
+        (first, chance), *_ = afresh = self._rank(replace(situation, past=()))
+        asked = words.stems(self._asked[-1].text)
+        covered = set() < asked <= words.stems(" ".join(situation.texts(first)))
+        return afresh if covered and chance >= _AFRESH else found
+
+    def _rank(self, situation: Situation) -> list[tuple[Option, float]]:
+        return ranked(situation.options, selector.chances(situation, self.embedder).tolist())
 
     def _answer(self, option: Option, situation: Situation) -> Answer:
         point, name = self._asked[-1], ""

@@ -91,8 +91,8 @@ def smith(legacy):
         (["How many rats have I killed?"], "You have killed 6 rats."),
         (["What's the weather like?"], "The weather is rain."),
         (["Sell me two staffs", "What did I just buy?"], "That was 2 Oak Staffs."),
-        (["Who is the sheriff's wife?"], "I know nothing about that."),
-        (["How heavy is the Frost Axe?"], "I know nothing about that."),
+        (["How old is the sheriff?"], "I know nothing about that."),
+        (["How heavy is the Frost Axe?"], "I have nothing like that to offer."),
     ],
 )
 def test_a_question_gets_its_answer_and_no_near_miss(smith, lines, answer):
