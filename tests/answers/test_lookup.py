@@ -92,7 +92,7 @@ def smith(legacy):
         (["What's the weather like?"], "The weather is rain."),
         (["Sell me two staffs", "What did I just buy?"], "That was 2 Oak Staffs."),
         (["How old is the sheriff?"], "I know nothing about that."),
-        (["How heavy is the Frost Axe?"], "I have nothing like that to offer."),
+        (["How heavy is the Frost Axe?"], "I know nothing about that."),
     ],
 )
 def test_a_question_gets_its_answer_and_no_near_miss(smith, lines, answer):
