@@ -8,7 +8,7 @@ from typing import Any
 
 from ..logic import effects, laws
 from ..logic.expressions import expression
-from ..logic.facts import Facts
+from ..logic.facts import Facts, Path
 from ..protocol.base import Model, Unit
 from ..protocol.definitions import Feeling
 from ..protocol.errors import ForbocError
@@ -105,9 +105,9 @@ class Intake:
 
 def _names(feeling: Feeling) -> set[str]:
     """Return what `feeling` reads. A mistake in it is reported when it is run."""
-    names: set[str] = set()
+    paths: list[Path] = []
     with suppress(ForbocError):
-        names |= expression(feeling.when).names
+        paths += expression(feeling.when).paths
         for effect in map(effects.parse_effect, filter(str.strip, feeling.effects)):
-            names |= effect.value.names | (effect.key.names if effect.key else set())
-    return names
+            paths += effect.value.paths + (effect.key.paths if effect.key else [])
+    return {path[0] for path in paths}
