@@ -11,10 +11,11 @@ import typer
 from ..agent import Agent
 from ..cortex import catalogue
 from ..cortex.cortex import Cortex
+from ..logic.typed_keys import UNKNOWN
 from ..memory.events import is_private
 from ..protocol.definitions import Persona
 from ..protocol.errors import ForbocError
-from ..soul import departure, format, signing
+from ..soul import departure, format, privacy, signing
 from ..soul.arrival import Arrival, content_of
 from ..soul.ipfs import Ipfs
 from ..soul.terms import SoulPolicy, SoulReport
@@ -68,7 +69,14 @@ def export(
     with _world(save, day_length, must_hold=agent_id) as world:
         character = Persona(display_name=name, description=persona)
         agent = Agent.create(persona=character, id=agent_id, world=world)
+        record = agent._mind.record
+        if UNKNOWN in record.typed_keys:
+            record.typed_keys = set(privacy.holding_text(record.state))
         document = agent.export_soul(out, conversations=conversations)
+        withheld = [k for k, v in record.state.items() if document["state"].get(k) != v]
+    if withheld:
+        keys = ", ".join(withheld)
+        show(f"Left out, as they may hold typed words: {keys}. See --conversations.", stderr=True)
     if not document["persona"]:
         show("A save holds no persona, so this Soul has none. See --persona.", stderr=True)
     show(f"Wrote {out}. Memories: {len(document['memories']):,}")

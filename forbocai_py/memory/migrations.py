@@ -60,7 +60,10 @@ MIGRATIONS = [
         UNIQUE (agent, speaker)
     );
     """,
-    "ALTER TABLE agents ADD COLUMN types TEXT NOT NULL DEFAULT '{}'",
+    """
+    ALTER TABLE agents ADD COLUMN types TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE agents ADD COLUMN typed_keys TEXT NOT NULL DEFAULT '["*"]';
+    """,
 ]
 
 
@@ -70,6 +73,7 @@ JSON_COLUMNS = [
     ("agents", "directives", "array"),
     ("agents", "heritage", "object"),
     ("agents", "types", "object"),
+    ("agents", "typed_keys", "array"),
     ("dialogues", "state", "object"),
     ("memories", "metadata", "object"),
     ("memories", "carried", "object"),

@@ -26,7 +26,7 @@ class Record:
         with self.database.transaction() as connection:
             old = connection.execute("SELECT state FROM agents WHERE id = ?", (self._id,)).get
             connection.execute(
-                "INSERT INTO agents (id, state, persistent) VALUES (?1, ?2, ?3)"
+                "INSERT INTO agents (id, state, persistent, typed_keys) VALUES (?1, ?2, ?3, '[]')"
                 " ON CONFLICT (id) DO UPDATE SET state = ?2, persistent = ?3",
                 (self._id, json.dumps(state | json.loads(old or "{}")), persistent),
             )
@@ -54,6 +54,15 @@ class Record:
     @types.setter
     def types(self, types: dict[str, Any]) -> None:
         self._write("types", types)
+
+    @property
+    def typed_keys(self) -> set[str]:
+        """The keys of the state that may hold a player's words."""
+        return set(map(str, json.loads(self._read("typed_keys"))))
+
+    @typed_keys.setter
+    def typed_keys(self, keys: set[str]) -> None:
+        self._write("typed_keys", sorted(keys))
 
     @property
     def directives(self) -> Sequence[Directive]:

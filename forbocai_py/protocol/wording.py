@@ -10,7 +10,7 @@ from .words import FILLERS, spoken_name
 
 _QUOTES = str.maketrans('"\u201c\u201d', "'''")
 _THE_PLAYER = re.compile(r"\b([Tt])he [Pp]layer\b|\b(P)layer\b")
-_TAG = re.compile(r"\[/?[a-z]\w*(?:(?: \w+)?=[^][]*)?\]|</?[a-z]\w*(?: \w+=[^<>]*)?/?>")
+_TAG = re.compile(r"\[/?[a-z]\w*(?:(?: \w+)?=[^][]*)?\]|</?[a-zA-Z]\w*(?: \w+=[^<>]*)?/?>")
 _BRACKETS = str.maketrans("[]", "()")
 _NAME_CHARS = 40
 LINE_END = re.compile('["\u201c\u201d\n]')
@@ -23,7 +23,15 @@ def one_line(text: str) -> str:
 
 def unmarked(text: str) -> str:
     """Return a player's `text` without BBCode or HTML tags, or brackets that could make one."""
-    return _TAG.sub("", text).translate(_BRACKETS)
+    # Taking one tag out may close up another.
+    while has_markup(text):
+        text = _TAG.sub("", text)
+    return text.translate(_BRACKETS)
+
+
+def has_markup(text: str) -> bool:
+    """Whether `text` has a BBCode or HTML tag."""
+    return bool(_TAG.search(text))
 
 
 def clipped(text: str, chars: int) -> str:

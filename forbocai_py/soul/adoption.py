@@ -20,6 +20,7 @@ from . import blocks, clock, settling
 from .arrival import Arrival, OnProgress
 from .format import Soul, require_room
 from .terms import SoulReport
+from .vetting import vet
 
 _MARKS_KEPT = 5_000
 
@@ -32,9 +33,12 @@ class Adoption:
         self.arrival = arrival
         self._merging = merging
         self._notes: list[str] = []
+        # The numbers of the memories that the guard refuses, once it has read them.
+        self._blocked: set[int] | None = None
 
     def prepare(self, mind: Mind, progress: OnProgress | None) -> None:
         """Embed what the agent would gain, and fetch the Soul's adapter if that is allowed."""
+        self._vet(mind)
         self.arrival.embed(mind.runtime.embedder, self._new(mind), progress)
         if not self._merging and (name := self.arrival.soul.base_model_weights):
             try:
@@ -44,6 +48,7 @@ class Adoption:
 
     def finish(self, mind: Mind, *, real: bool, dry_run: bool = False) -> SoulReport:
         """Change the agent, or with `dry_run` only say what would change."""
+        self._vet(mind)
         record, arrival = mind.record, self.arrival
         with record.database.transaction():
             before, heritage, new = record.state, record.heritage, self._new(mind)
@@ -86,6 +91,12 @@ class Adoption:
         mind.record.heritage = self._heritage()
         mind.inherit()
 
+    def _vet(self, mind: Mind) -> None:
+        if self._blocked is None and mind.spec.safety.enabled and not self.arrival.is_trusted:
+            self._blocked = vet(self.arrival.soul, mind.voice.guard)
+            if count := len(self._blocked):
+                self._notes.append(f"Memories with a blocked word were left out: {count:,}.")
+
     def _heritage(self) -> Heritage:
         soul, document = self.arrival.soul, self.arrival.document
         lasting = {name: document[name] for name in Soul.LASTING if name in document}
@@ -96,13 +107,15 @@ class Adoption:
 
     def _new(self, mind: Mind) -> list[int]:
         """Return the memories to add. The same exchange may really have happened twice."""
-        memories = self.arrival.soul.memories
+        memories = dict(enumerate(self.arrival.soul.memories))
+        for number in self._blocked or ():
+            del memories[number]
         if not self._merging:
-            return list(range(len(memories)))
+            return list(memories)
         held = Counter(map(likeness.gist, rows.texts(mind.record)))
         seen: Counter[tuple[str, ...]] = Counter()
         new = []
-        for number, memory in enumerate(memories):
+        for number, memory in memories.items():
             gist = likeness.gist(memory.text)
             if not seen[gist] or memory.type == MEMORY_TYPE:
                 seen[gist] += 1

@@ -30,6 +30,7 @@ class Departure:
         with mind.record.database.alone():
             everything = rows.read(mind.record)
             self._state, self._heritage = mind.record.state, mind.record.heritage
+            typed = mind.record.typed_keys
         self._spec, self._moment, self._real = mind.spec, mind.moment(), real
         self._id = name or mind.spec.id
         self._now = self._moment.now if real else time.time()
@@ -37,7 +38,7 @@ class Departure:
         self._secrets = len(everything) - len(told)
         self._rows = [row for row in told if conversations or row.type != MEMORY_TYPE]
         if not conversations:
-            self._state = privacy.without_typed(self._state, mind.spec)
+            self._state = privacy.without_typed(self._state, mind.spec, typed)
         require_room(len(self._rows))
 
     def document(self, key: Key = False) -> Document:

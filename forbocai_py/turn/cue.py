@@ -23,6 +23,8 @@ class Cue:
     text: str = ""
     choice: AgentAction | None = None
     event: Observation = field(default_factory=Observation)
+    # The words in a choice's payload that a player may have typed.
+    typed: str = ""
 
     @classmethod
     def spoken(cls, kind: Literal["line", "trial", "instruction"], text: object) -> Self:

@@ -141,12 +141,12 @@ class Decider:
         demands = decision.constraints
         if cue.kind == "instruction":
             return decision
-        typed = cue.kind != "event" and (cue.choice is None or cue.choice.type == "SPEAK")
+        typed = cue.typed if cue.choice or cue.kind == "event" else cue.text
         decision = replace(
             decision,
             line=demands.get("line", ""),
             open_ended="line" in demands and "exact" not in demands,
-            deflected=self.objection(cue.text) if typed else "",
+            deflected=self.objection(typed) if typed else "",
         )
         if forced := demands.get("action"):
             action = AgentAction(type=forced, target=demands.get("target"), reason=demands["law"])

@@ -15,15 +15,18 @@ from ..logic.bridge import Bridge
 from ..logic.edits import Edit, edited, edits_for
 from ..logic.expressions import check_line, expression
 from ..logic.facts import Facts, point
+from ..logic.typed_keys import UNKNOWN, typed_keys
 from ..memory import lore
 from ..memory.database import Database
 from ..memory.ranking import Moment, Position
 from ..memory.record import Record
 from ..memory.store import MemoryStore
+from ..protocol import limits
 from ..protocol.definitions import AgentSpec
 from ..protocol.errors import ForbocError, cancelled
 from ..protocol.messages import Directive, Suggestion
 from ..protocol.state import checked_state
+from ..protocol.wording import unmarked
 from ..speech.voice import Voice
 from ..understanding import Reader
 from .conversations import Conversation
@@ -94,6 +97,10 @@ class Mind:
                     self.on_birth(self)
                 self.learn(self.authored.persona.starting_memories)
             self.inherit()
+            if self.spec.actions:
+                # They are stored, as a Soul may be made of the save without these actions.
+                known = self.record.typed_keys - {UNKNOWN}
+                self.record.typed_keys = known | typed_keys(self.spec)
 
     def inherit(self) -> None:
         """Put what the agent has from Souls upon its definitions."""
@@ -148,7 +155,12 @@ class Mind:
 
     def facts(self, context: Mapping[str, Any], cue: Cue) -> Facts:
         """Return what conditions can read now."""
-        return Facts(self.record.state, {**context, **cue.event.context}, **cue.own_facts)
+        given = {**context, **cue.event.context}
+        if isinstance(name := given.get("speakerName"), str):
+            # Players type their names, and lines say them.
+            name = unmarked(name[: limits.LINE_CHARS])
+            given["speakerName"] = "..." if self.voice.guard.has_blocked_word(name) else name
+        return Facts(self.record.state, given, **cue.own_facts)
 
     def conversation(self, facts: Facts, *, speaking: bool) -> Conversation:
         """Return the talk with the speaker that `facts` name."""

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..logic.facts import Facts
 from ..logic.parameters import known_choices
 from ..protocol import limits
 from ..protocol.definitions import ActionSpec, Choice, Parameter
-from ..protocol.messages import AgentAction, Suggestion
+from ..protocol.errors import ForbocError
+from ..protocol.messages import Suggestion
+from ..protocol.wording import unmarked
 from ..protocol.words import spoken_name
 from ..understanding import values_in
+from .cue import Cue
 from .decision import visible
 
 _SMALL_TALK = ("Who are you?", "What do you think of me?")
@@ -28,12 +33,28 @@ def suggest(actions: Sequence[ActionSpec], facts: Facts) -> list[Suggestion]:
     return found
 
 
-def line_for(choice: AgentAction, actions: Sequence[ActionSpec], facts: Facts) -> str:
-    """Return the words that stand for a picked action in the conversation."""
+def worded(cue: Cue, actions: Sequence[ActionSpec], facts: Facts) -> Cue:
+    """Return `cue` with a line for its choice, and no markup in what a player may have typed."""
+    if (choice := cue.choice) is None:
+        return cue
     spec = next((spec for spec in actions if spec.type == choice.type), None)
-    if spec and spec.type != "SPEAK":
-        return _line(spec, choice.payload, facts)[: limits.LINE_CHARS]
-    return str(choice.payload.get("text") or spoken_name(choice.type))[: limits.LINE_CHARS]
+    spec = None if choice.type == "SPEAK" else spec
+    names = [each.name for each in spec.parameters] if spec else ["text"]
+    texts = {name: text for name in names if isinstance(text := choice.payload.get(name), str)}
+    for parameter in spec.parameters if spec else ():
+        # A faulty list is for the decision to report.
+        with suppress(ForbocError):
+            ids = [each.id for each in known_choices(parameter, facts) or ()]
+            if texts.get(parameter.name) in ids:
+                del texts[parameter.name]
+    typed = {name: unmarked(text[: limits.TEXT_CHARS]) for name, text in texts.items()}
+    choice = choice.model_copy(update={"payload": choice.payload | typed})
+    if spec:
+        line = _line(spec, choice.payload, facts)
+    else:
+        line = str(choice.payload.get("text") or spoken_name(choice.type))
+    words = " ".join(typed.values())
+    return replace(cue, choice=choice, text=line[: limits.LINE_CHARS], typed=words)
 
 
 def _chooser(spec: ActionSpec, facts: Facts) -> tuple[Parameter, list[Choice]] | None:

@@ -25,7 +25,7 @@ from .queue import Ticket
 from .reactions import felt
 from .remote import Matter
 from .staging import decider_for, exchange_for, manner
-from .suggestions import line_for
+from .suggestions import worded
 from .trace import Trace
 
 _MOST_ATTEMPTS = 8
@@ -193,8 +193,7 @@ class Turn:
             self._intake.prepare()
             self._take_in()
         if self.cue.choice:
-            facts = mind.facts(self.context, self.cue)
-            self.cue = replace(self.cue, text=line_for(self.cue.choice, mind.spec.actions, facts))
+            self.cue = worded(self.cue, mind.spec.actions, mind.facts(self.context, self.cue))
         self._trace.add(input=self.cue.text)
         if self.cue.kind in ("line", "trial", "choice"):
             self._talk = mind.conversation(mind.facts(self.context, self.cue), speaking=True)

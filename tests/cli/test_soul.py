@@ -1,9 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 from kubo import TOKEN
 
-from forbocai_py import Agent, World
+from forbocai_py import ActionSpec, Agent, Parameter, World
 
 
 @pytest.fixture
@@ -68,3 +69,26 @@ def test_typed_words_and_private_events_are_not_published_unasked(forbocai, tmp_
     assert forbocai("soul", "publish", file, "--conversations").status == 0
     file.write_bytes(file.read_bytes().replace(b'"heard"', b'"private"'))
     assert "private event" in forbocai("soul", "publish", file, "--conversations").err
+
+
+def test_typed_words_in_the_state_stay_in_the_save(forbocai, tmp_path):
+    naming = ActionSpec(type="NAME", parameters=[Parameter(name="name")], effects=["pet = name"])
+    with World() as world:
+        agent = Agent.create(None, "", {"post": "gate"}, [naming], id="chat", world=world)
+        agent.choose("NAME", {"name": "Jane Doe"})
+        world.save_slot(save := tmp_path / "town.save")
+    file = tmp_path / "chat.soul"
+    assert "words: pet." in forbocai("soul", "export", save, file).err
+    assert (b"Jane" in file.read_bytes(), b'"gate"' in file.read_bytes()) == (False, True)
+    forbocai("soul", "export", save, file, "--conversations")
+    assert json.loads(file.read_bytes())["state"]["pet"] == "Jane Doe"
+
+
+def test_an_older_save_does_not_say_what_was_typed_so_its_text_stays(forbocai, tmp_path):
+    save = Path(__file__).parents[1] / "released" / "bb84e6b" / "slot1.minds"
+    states = []
+    for options in ([], ["--conversations"]):
+        forbocai("soul", "export", save, tmp_path / "b.soul", "--agent", "borin", *options)
+        states.append(json.loads((tmp_path / "b.soul").read_bytes())["state"])
+    assert [bool(state["inventory"]) for state in states] == [False, True]
+    assert states[0]["gold"] == states[1]["gold"]

@@ -175,7 +175,8 @@ def test_an_old_slot_is_migrated_as_it_loads_and_the_file_stays(world, mara, tmp
 
 
 def test_a_save_of_format_3_opens_and_then_keeps_conversations(world, mara, tmp_path):
-    undoing = "DROP TABLE dialogues; ALTER TABLE agents DROP types; PRAGMA user_version = 3"
+    undoing = "ALTER TABLE agents DROP types; ALTER TABLE agents DROP typed_keys;"
+    undoing += "DROP TABLE dialogues; PRAGMA user_version = 3"
     old = altered(world.snapshot(), tmp_path, undoing)
     world.restore(old)
     mara.override({"dialogue": "Do you want it?"})

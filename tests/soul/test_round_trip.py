@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forbocai_py import Agent, ForbocError, MemoryConfig, SoulPolicy, World
+from forbocai_py import Agent, ForbocError, MemoryConfig, Safety, SoulPolicy, World
 from forbocai_py.memory import rows
 from forbocai_py.soul.format import schema
 
@@ -62,7 +62,8 @@ def test_any_agent_survives_two_trips_with_fields_that_we_do_not_know(state, mem
         agent.memory.store(text, "note", importance, time, pinned=pinned)
     soul = agent.export_soul() | unknown | {"trainingProof": "0xabc"}
     soul["memories"] = [memory | unknown for memory in soul["memories"]]
-    twin = Agent.from_soul(json.dumps(soul), policy=WHOLE, world=game(50, 10))
+    unvetted = Safety(enabled=False)
+    twin = Agent.from_soul(json.dumps(soul), policy=WHOLE, world=game(50, 10), safety=unvetted)
     assert repr(twin.get_state()) == repr(agent.get_state())
     assert [row._replace(carried={}) for row in stored(twin)] == stored(agent)
     again = twin.export_soul()

@@ -204,6 +204,8 @@ func _on_dialogue_chunk(text: String) -> void:
 
 
 func _on_responded(response: ForbocResponse) -> void:
+	if response.thought.get("deflected"):
+		_heard.text = ""
 	if response.dialogue:
 		_words.text = response.dialogue
 		_mid_line = false

@@ -64,6 +64,16 @@ func test_the_box_closes_when_its_agent_goes():
 	equal([box.visible, box.agent], [false, null])
 
 
+func test_a_deflected_line_does_not_stay_on_show():
+	var agent := guard()
+	agent.safety = ForbocSafety.new()
+	agent.safety.blocked_words = ["grobnik"]
+	var box := await _box(agent)
+	for line in ["Hello", "You grobnik"]:
+		await box.submit(line)
+		equal(box._heard.text, "Hello" if line == "Hello" else "")
+
+
 func test_a_box_that_never_entered_the_tree_leaves_no_controls():
 	var before := Node.get_orphan_node_ids().size()
 	ForbocDialogueBox.new().free()

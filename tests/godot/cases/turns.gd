@@ -257,7 +257,8 @@ func test_any_text_crosses_the_pipe_whole():
 	script_model([odd])
 	var agent := guard()
 	var reply := await agent.process(odd + "\n\v!", {"pad": "x".repeat(300000), "node": self})
-	equal([reply.dialogue, reply.thought.input], [odd, odd + "\n !"])
+	# Markup is taken out of a player's line.
+	equal([reply.dialogue, reply.thought.input], [odd, odd.replace("[b]x[/b]", "x") + "\n !"])
 
 
 func test_a_line_is_read_while_it_is_typed():
