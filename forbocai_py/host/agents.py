@@ -1,6 +1,5 @@
 """The methods that ForbocAgent and ForbocBridge nodes call."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -27,7 +26,6 @@ from .definitions import define, standing
 from .rpc import Later, Params, Server
 from .stage import RemoteStage
 
-_log = logging.getLogger(__name__)
 _EMBEDDED_AT_ONCE = 500
 
 
@@ -219,7 +217,10 @@ class Agents:
         self._answer(params, answer)
 
     def cancel(self, params: Params) -> None:
+        """Once this is answered, the turn is not sent to another core. So its event is stored."""
         self._stop(params, cancelled())
+        if mind := self._world._minds.get(params.get("agent", "")):
+            mind.catch_up()
 
     def override(self, params: Params) -> object:
         mind = self._mind(params)
@@ -273,12 +274,9 @@ class Agents:
     ) -> None:
         def if_still_wanted() -> None:
             if self._world._minds.get(mind.spec.id) is mind and not mind.queue.pending():
-                try:
-                    with suppress(ForbocError):
-                        work()
-                except Exception:
-                    # Nothing reads the thread's result.
-                    _log.exception("Background work for %s failed.", mind.spec.id)
+                # A turn meets the same `ForbocError`, and reports it.
+                with self._server.reporting(), suppress(ForbocError):
+                    work()
 
         # A turn may end after `close`.
         with suppress(RuntimeError):

@@ -33,7 +33,7 @@ class Loader:
 
     def start(self, model: str, embedding_model: str) -> None:
         """Begin to load both models. An empty name is no model."""
-        self._worker.submit(self._load, self._runtime.load_embedder, embedding_model, self._closing)
+        self._begin(self._load, self._runtime.load_embedder, embedding_model, self._closing)
         self.switch(model)
 
     def switch(self, model: str) -> None:
@@ -41,7 +41,7 @@ class Loader:
         with self._telling:
             self._unwanted.set()
         self._unwanted = threading.Event()
-        self._worker.submit(self._switch, model, self._unwanted)
+        self._begin(self._switch, model, self._unwanted)
 
     def close(self) -> None:
         """Stop fetching, wait for what cannot be stopped, and free both models."""
@@ -50,6 +50,9 @@ class Loader:
         self._worker.shutdown()
         self._runtime.close()
         self._runtime.language_settled.set()
+
+    def _begin(self, work: Callable[..., None], *arguments: object) -> None:
+        self._worker.submit(self._server.reporting()(work), *arguments)
 
     def _switch(self, model: str, unwanted: threading.Event) -> None:
         if unwanted.is_set():

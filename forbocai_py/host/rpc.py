@@ -68,6 +68,16 @@ class Server:
         self._send({"method": method, "params": params})
 
     @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Tell the game of an unexpected error in work whose result nothing reads."""
+        try:
+            yield
+        except Exception as error:
+            _log.exception("Background work failed")
+            failure = error if isinstance(error, ForbocError) else internal_error(error)
+            self.notify("failed", code=failure.code, message=failure.message)
+
+    @contextmanager
     def working(self) -> Iterator[None]:
         """Show that the core is not frozen, while a long method keeps pings waiting."""
         done = threading.Event()
@@ -123,6 +133,8 @@ class Server:
             if not isinstance(error, ForbocError):
                 _log.exception("A request failed")
             failure = error if isinstance(error, ForbocError) else internal_error(error)
+            if call_id is None and failure is not error:
+                self.notify("failed", code=failure.code, message=failure.message)
             data = {"code": failure.code}
             answer = {
                 "error": {"code": _APPLICATION_ERROR, "message": failure.message, "data": data}

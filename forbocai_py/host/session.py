@@ -180,6 +180,9 @@ class Session:
     def save(self, params: Params) -> Later:
         """The save has what came before this request. Turns go on while it is written."""
         self._agents.commits.settle()
+        if not self._world._database.first_time(params["key"]):
+            # Later calls may have been stored since.
+            raise ForbocError("core_died", "The core stopped while it saved.", "Save again.")
         path, moment = Path(params["path"]), self._world._moment()
 
         def write() -> object:

@@ -35,11 +35,12 @@ class Game:
         self.home = home
         self.host = "child_process"
 
-    def start(self, *arguments):
+    def start(self, *arguments, stdin=None):
         folders = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA"), str(self.home))
         return subprocess.Popen(
             [GODOT, "--headless", "--path", self.project, *arguments],
             env=os.environ | folders | {"FORBOCAI_PYTHON": sys.executable},
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",

@@ -28,3 +28,14 @@ def test_a_long_method_shows_that_it_is_alive(monkeypatch):
     lines = queue.SimpleQueue()
     with Server(SimpleNamespace(write=lines.put, flush=lambda: None)).working():
         assert json.loads(lines.get(timeout=60))["method"] == "working"
+
+
+def test_an_unexpected_error_that_no_call_waits_for_is_told_to_the_game():
+    output = io.BytesIO()
+    server = Server(output)
+    server.serve(io.BytesIO(b'{"method": "divide"}'), {"divide": lambda _params: 1 // 0})
+    with server.reporting():
+        raise KeyError("lost")
+    told = [json.loads(line) for line in output.getvalue().splitlines()]
+    found = [(each["method"], each["params"]["code"]) for each in told]
+    assert found == [("failed", "internal_error")] * 2

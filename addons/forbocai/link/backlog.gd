@@ -10,6 +10,8 @@ const BATCH := 2
 const FEW := 8
 ## However much is said, a batch goes this often.
 const LONGEST_HOLD_MSEC := 500
+## A turn that takes longer than this, such as a paused agent's, no longer holds the crowd back.
+const LONGEST_TURN_MSEC := 5000
 const FOR_ALL: PackedStringArray = ["save", "load", "new_game"]
 
 var _send: Callable
@@ -52,7 +54,7 @@ func is_empty() -> bool:
 func poll() -> void:
 	var now := Time.get_ticks_msec()
 	for call: Call in _urgent.keys():
-		if call.done or now - _urgent[call] > LONGEST_HOLD_MSEC:
+		if call.done or now - _urgent[call] > LONGEST_TURN_MSEC:
 			_urgent.erase(call)
 	if _count == 0 or (_marker and not _marker.done):
 		return

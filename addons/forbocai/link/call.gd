@@ -11,6 +11,8 @@ var error_message := ""
 var done := false
 ## How many more times it may be sent, should the core die before answering.
 var sends_left := 2
+## A call that must not be sent again once this one has been answered.
+var supersedes: RefCounted
 
 
 func _init(called: String, given: Dictionary) -> void:
@@ -20,6 +22,8 @@ func _init(called: String, given: Dictionary) -> void:
 
 func succeed(value: Variant) -> void:
 	if not done:
+		if supersedes:
+			supersedes.sends_left = 0
 		result = value
 		done = true
 		finished.emit(self)

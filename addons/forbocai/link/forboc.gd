@@ -152,7 +152,8 @@ func new_game() -> bool:
 ## Writes every persistent agent, in the scene or not, and the clock to a file. Returns whether it
 ## did.
 func save_slot(path: String) -> bool:
-	return await _succeeds(_hub.request("save", {"path": ProjectSettings.globalize_path(path)}))
+	var params := {"path": ProjectSettings.globalize_path(path), "key": _hub.new_key()}
+	return await _succeeds(_hub.request("save", params))
 
 
 ## Goes back to a saved moment: agents forget what came later, and pending turns are cancelled.

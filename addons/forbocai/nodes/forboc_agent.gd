@@ -321,6 +321,9 @@ func _hand_in() -> void:
 
 func _depart() -> void:
 	_hand_in()
+	if agent_id and _link.id.is_empty():
+		# It leaves in the frame that it came in, and a parent's _exit_tree may still write to it.
+		_link.sync()
 	if _link.in_tree and _Hub.current:
 		_Hub.current.gathering.disconnect(_hand_in)
 		_Hub.current.replacing.disconnect(_on_replacing)

@@ -221,7 +221,10 @@ func _announce(turn: Turn) -> void:
 func _withdraw(turn: Turn) -> void:
 	_forget(turn)
 	if Hub.current:
-		Hub.current.request("cancel", {"turn": turn.id, "agent": _link.id})
+		var call: AgentLink.Call = Hub.current.request(
+			"cancel", {"turn": turn.id, "agent": _link.id}
+		)
+		call.supersedes = turn.call
 
 
 func _forget(turn: Turn) -> void:

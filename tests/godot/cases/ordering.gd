@@ -60,13 +60,29 @@ func test_a_save_and_a_change_of_state_come_after_the_events_before_them():
 
 
 func test_a_parent_can_write_to_its_agent_as_both_leave():
-	var body := Body.new()
-	add_child(body)
-	await _feeler("guard", body).until_ready()
-	body.free()
-	var agent := _feeler("guard")
-	equal([await _liking(agent), agent.get_state().opened], [-40, 7])
-	equal("I went home." in await texts(agent), true)
+	for id in ["at once", "later"]:
+		var body := Body.new()
+		add_child(body)
+		var agent := _feeler(id, body)
+		if id == "later":
+			await agent.until_ready()
+		body.free()
+		agent = _feeler(id)
+		equal([await _liking(agent), agent.get_state().opened], [-40, 7])
+		equal("I went home." in await texts(agent), true)
+
+
+func test_a_save_that_is_sent_again_does_not_take_a_later_moment():
+	var agent := guard()
+	await agent.until_ready()
+	var save := begin(Forboc.save_slot.bind("user://slot.minds"))
+	var params: Dictionary = Forboc._hub.connection._pending.values()[-1].params
+	await ended(save)
+	await agent.remember("Later")
+	var again = Forboc._hub.request("save", params.duplicate())
+	await again.wait()
+	await Forboc.load_slot("user://slot.minds")
+	equal([again.error, await texts(agent)], ["core_died", ""])
 
 
 func test_the_last_calls_of_a_freed_agent_reach_the_next_core():
