@@ -8,7 +8,7 @@ from bundling import llama
 from . import chart, cloud, core, ghosts, in_godot, race
 from .samples import Samples
 
-_PARTS = ("peers", "frames", "crowds", "overload", "soaks", "souls", "ghosts", "cloud")
+_PARTS = ("peers", "frames", "crowds", "commotion", "overload", "soaks", "souls", "ghosts", "cloud")
 
 
 def _peers(models: list[str], rounds: int, picture: Path | None) -> None:
@@ -45,6 +45,8 @@ def main() -> None:
         in_godot.play("frames", f"--model={core.file_of(model)}")
     if "crowds" in parts:
         in_godot.crowds(given.agents)
+    if "commotion" in parts:
+        in_godot.play("commotion", f"--agents={max(given.agents)}")
     if "overload" in parts:
         in_godot.play("overload")
     if "souls" in parts:

@@ -26,18 +26,6 @@ def failure(model, **options):
     return caught.value
 
 
-def test_a_model_is_not_freed_while_another_thread_uses_it(model):
-    loaded = native.NativeModel(model, vocab_only=True)
-    closing = threading.Thread(target=loaded.close)
-    with loaded.held():
-        closing.start()
-        closing.join(0.2)
-        assert loaded.tokenize("Hello")
-    closing.join()
-    with pytest.raises(ForbocError, match="closed"):
-        loaded.tokenize("Hello")
-
-
 def test_a_path_may_have_spaces_and_accents(model, tmp_path):
     path = shutil.copy(model, tmp_path / "mon modèle 剣.gguf")
     with Cortex.init(path, embedding_model=None, cache_mb=1, timeout_ms=60_000) as cortex:

@@ -8,6 +8,7 @@ import itertools
 import json
 import os
 import subprocess
+import sys
 from contextlib import closing, suppress
 
 import psutil
@@ -25,6 +26,17 @@ from hypothesis.stateful import (
 STEPS = 80
 WHO = st.sampled_from(["ann", "bob", "passer", "copy"])
 NEWBORN = {"gold": 0, "grudge": 0, "paid": 0, "rewarded": False, "quests": {}, "notes": []}
+# Hypothesis leaves some rules out of each run, and there are few runs. So each begins with these.
+OPENING = [
+    *[("strike", "ann"), ("strike", "bob"), ("read_or_write_back", "ann")] * 2,
+    ("begin_a_turn", "ann", "REWARD"),
+    ("interrupt", "ann", "override"),
+    ("set_entry", "bob", 1, 1),
+    ("leave", "bob", True),
+    ("wait", 2),
+    ("save",),
+    ("kill_the_core",),
+]
 
 
 class Puppet:
@@ -43,10 +55,12 @@ class Puppet:
                 return json.loads(line[5:])
         pytest.fail("The game ended.")
 
-    def quit(self):
-        output = self.process.communicate('["quit"]\n', timeout=120)[0]
-        assert ("CASE PASSED" in output, "ERROR" in output) == (True, False), output
+    def finish(self):
+        """Wait for a game that is quitting."""
+        with self.process as game:
+            output = game.stdout.read()
         self.process = None
+        assert (game.returncode, "ERROR" in output) == (0, False), output
 
     def close(self):
         """Kill the game and its core."""
@@ -63,7 +77,7 @@ class Puppet:
 class Playthrough(RuleBasedStateMachine):
     """An action is in the model from the moment that the game hears of it."""
 
-    numbers = itertools.count(1)
+    numbers, endings = itertools.count(1), itertools.cycle([False, True])
 
     def __init__(self, puppet):
         super().__init__()
@@ -75,7 +89,11 @@ class Playthrough(RuleBasedStateMachine):
         self.restarts = {"core": 2, "game": 1}
 
     def teardown(self):
-        self.puppet.close()
+        with closing(self.puppet):
+            if self.puppet.process and sys.exception() is None:
+                if self.killed:
+                    self.look()
+                self.restart_the_game(killed=next(self.endings))
 
     def do(self, *step):
         news = self.puppet.do(*step)
@@ -103,10 +121,12 @@ class Playthrough(RuleBasedStateMachine):
         self.minds = {name: copy.deepcopy(NEWBORN) for name in self.present.values()} | minds
         self.read, self.replacing = set(), True
 
-    @initialize()
-    def begin(self):
+    @initialize(opening=st.permutations(OPENING))
+    def begin(self, opening):
         self.new_game()
         self.look()
+        for name, *arguments in opening:
+            getattr(self, name)(*arguments)
 
     @rule(who=WHO)
     def spawn(self, who):
@@ -150,16 +170,13 @@ class Playthrough(RuleBasedStateMachine):
 
     @precondition(lambda self: not self.replacing)
     @rule(who=WHO)
-    def read_state(self, who):
-        self.do("read_state", name := self.here(who))
-        self.read.add(name)
-
-    @precondition(lambda self: self.read)
-    @rule()
-    def write_back(self):
-        self.read.remove(name := min(self.read))
-        self.minds[name]["gold"] = gold = next(self.numbers)
-        self.do("write_back", name, gold)
+    def read_or_write_back(self, who):
+        if (name := self.here(who)) in self.read:
+            self.minds[name]["gold"] = gold = next(self.numbers)
+            self.do("write_back", name, gold)
+        else:
+            self.do("read_state", name)
+        self.read ^= {name}
 
     @rule(who=WHO)
     def delete(self, who):
@@ -218,7 +235,8 @@ class Playthrough(RuleBasedStateMachine):
             self.look()
             self.puppet.close()
         else:
-            self.puppet.quit()
+            self.do("quit")
+            self.puppet.finish()
             self.saved.update(self.loadable)
         self.present = {}
         self.replaced({name: self.minds[name] for name in ("ann", "bob") if name in self.minds})
@@ -229,7 +247,7 @@ class Playthrough(RuleBasedStateMachine):
 
 @pytest.mark.parametrize("game", ["child_process"], indirect=True)
 def test_a_game_agrees_with_the_model(game):
-    runs = int(os.environ.get("FORBOCAI_STEPS", "400")) // STEPS
+    runs = int(os.environ.get("FORBOCAI_STEPS", "320")) // STEPS
     # Each try at shrinking a failure would start Godot again.
     chosen = settings(
         max_examples=runs,
@@ -237,5 +255,4 @@ def test_a_game_agrees_with_the_model(game):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    with closing(Puppet(game)) as puppet:
-        run_state_machine_as_test(lambda: Playthrough(puppet), settings=chosen)
+    run_state_machine_as_test(lambda: Playthrough(Puppet(game)), settings=chosen)

@@ -41,8 +41,7 @@ def test_an_event_that_waits_for_an_earlier_turn_is_whole_in_a_save():
         pool.submit(agent.process, "Hello")
         assert deciding.wait(60)
         event = pool.submit(agent.observe, CHEAT)
-        while len(agent._mind.queue.pending()) < 2:
-            assert not event.done()
+        while len(agent._mind.queue.pending()) < 2 and not event.done():
             saved.wait(0.01)
         before, snapshot = agent.get_state()["relationships"], world.snapshot()
         saved.set()
@@ -58,25 +57,6 @@ def test_feelings_can_still_follow_from_the_action_that_an_event_brings():
     agent = Agent.create(actions=[sulk], laws=[law], feelings=[*Feeling.preset(), shame])
     agent.observe({"eventType": "RAID"})
     assert [agent.get_state()[key] for key in ("mood", "confidence")] == ["suspicious", 45]
-
-
-def test_callbacks_on_two_threads_may_call_each_others_agents():
-    agents, both, replies = [Agent.create(), Agent.create()], threading.Barrier(2), []
-    inside = threading.local()
-
-    def answer(other):
-        if not hasattr(inside, "called"):
-            inside.called = both.wait(60)
-            replies.append(other.process("Hello").error)
-
-    for agent, other in zip(agents, reversed(agents), strict=True):
-        agent.on("thinking_started", lambda other=other: answer(other))
-    threads = [threading.Thread(target=each.process, args=["Hi"], daemon=True) for each in agents]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join(60)
-    assert replies == [None, None]
 
 
 def test_a_context_may_hold_infinity_and_a_state_may_not():

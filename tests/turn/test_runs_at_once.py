@@ -1,5 +1,6 @@
 """Which run the autosave resumes, when copies of a game were open at once."""
 
+import itertools
 from types import SimpleNamespace
 
 import pytest
@@ -7,10 +8,12 @@ import pytest
 from forbocai_py import Agent, World
 from forbocai_py.host.runs import Run
 
+UNUSED_PIDS = itertools.count(2**22 + 1)
+
 
 class Copy:
     def __init__(self, home):
-        self.run = Run(SimpleNamespace(pid=2**22 + id(self) % 2**20, create_time=lambda: 1))
+        self.run = Run(SimpleNamespace(pid=next(UNUSED_PIDS), create_time=lambda: 1))
         self.world = World(self.run.begin(home, resume=True)[0])
         self.agent = Agent.create(id="borin", world=self.world, initial_state={"gold": 0})
 

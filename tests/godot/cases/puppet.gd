@@ -18,17 +18,25 @@ class Body:
 			get_child(0).remember(last_words)
 
 
+## An agent may still act in the frame in which the game quits.
+func _exit_tree() -> void:
+	_answer(null)
+
+
 func obey():
 	setting("autosave", true)
 	setting("model", "")
 	var step := _next_step()
 	while step and step[0] != "quit":
-		var result: Variant = await Callable(self, "_" + step[0]).callv(step.slice(1))
-		var news := {"result": result, "actions": _actions, "saved": _saved, "failures": failures}
-		print("DONE ", JSON.stringify(news))
-		for list: Array in [_actions, _saved, failures]:
-			list.clear()
+		_answer(await Callable(self, "_" + step[0]).callv(step.slice(1)))
 		step = _next_step()
+
+
+func _answer(result: Variant) -> void:
+	var news := {"result": result, "actions": _actions, "saved": _saved, "failures": failures}
+	print("DONE ", JSON.stringify(news))
+	for list: Array in [_actions, _saved, failures]:
+		list.clear()
 
 
 func _next_step() -> Array:
