@@ -41,13 +41,17 @@ class Replayer:
         self._world.new_game()
         self._world.game_time = 0
         for line in case.earlier:
-            self._agent.set_state(case.state)
+            self._set_state(case)
             self._agent.process(line, case.context)
-        self._agent.set_state(case.state)
+        self._set_state(case)
         response = self._agent.decide(case.line, case.context)
         if response.error:
             raise ForbocError(response.error, "The turn failed.", response.error_message)
         return response
+
+    def _set_state(self, case: Case) -> None:
+        """A whole state replaces its keys, so no nested entry is left of an earlier line."""
+        self._agent.set_state({**self._agent.get_state(), **case.state})
 
 
 def asks_the_model(definition: dict[str, Any]) -> bool:
