@@ -38,7 +38,7 @@ class Loader:
         The `larger` one takes the language model's place if this machine runs it in time.
         """
         self._larger = larger
-        self._worker.submit(self._load, self._runtime.load_embedder, embedding_model, self._closing)
+        self._begin(self._load, self._runtime.load_embedder, embedding_model, self._closing)
         self.switch(model)
 
     def switch(self, model: str) -> None:
@@ -46,7 +46,7 @@ class Loader:
         with self._telling:
             self._unwanted.set()
         self._unwanted = threading.Event()
-        self._worker.submit(self._switch, model, self._unwanted)
+        self._begin(self._switch, model, self._unwanted)
 
     def close(self) -> None:
         """Stop fetching, wait for what cannot be stopped, and free both models."""
@@ -55,6 +55,9 @@ class Loader:
         self._worker.shutdown()
         self._runtime.close()
         self._runtime.language_settled.set()
+
+    def _begin(self, work: Callable[..., None], *arguments: object) -> None:
+        self._worker.submit(self._server.reporting()(work), *arguments)
 
     def _switch(self, model: str, unwanted: threading.Event) -> None:
         if unwanted.is_set():
