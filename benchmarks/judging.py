@@ -13,6 +13,12 @@ from forbocai_py import ActionSpec, Agent, Cortex, Lore, Persona
 
 _CASES = Path(__file__).parent / "cases" / "speech" / "report"
 _LETTERS = "ABCDEF"
+_FACTS = Lore(text="A rope costs 5 coins.\nThe bridge closes at dusk.\nThe inn is by the well.")
+_PLAIN_LINES = (
+    *("Hello there.", "How much is a rope?", "That's a lot of money.", "Where is the inn?"),
+    *("Who built it?", "I've had a terrible day.", "When does the bridge close?", "Thank you!"),
+    *("You're useless.", "I'm going to win, you'll see.", "Give me a moment.", "Goodbye."),
+)
 Script = dict[str, Any]
 
 
@@ -62,6 +68,23 @@ def _play(options: argparse.Namespace) -> None:
             options.files[0].write_text(json.dumps(replies), "utf-8")
 
 
+def _voices(options: argparse.Namespace) -> None:
+    """Have four personas reply to the same lines from the same facts. The file gets the key."""
+    scripts = {n.partition("/")[0]: script for n, script, _ in _conversations(options.cases, 1)}
+    personas = [s["persona"] | {"starting_memories": []} for s in list(scripts.values())[:4]]
+    with Cortex.init(options.model, threads=1, timeout_ms=600_000) as cortex:
+        agents = [Agent.create(cortex, Persona(**each), lore=[_FACTS]) for each in personas]
+        said = [
+            (number, f"PLAYER: {line} REPLY: {agent.process(line).dialogue}")
+            for number, agent in enumerate(agents, 1)
+            for line in _PLAIN_LINES
+        ]
+    random.Random(0).shuffle(said)
+    options.files[0].write_text(json.dumps([number for number, _ in said]), "utf-8")
+    print(*(f"PERSONA {n}: {json.dumps(each)}" for n, each in enumerate(personas, 1)), sep="\n")
+    print(*(f"{n}. {line}" for n, (_, line) in enumerate(said, 1)), sep="\n")
+
+
 def _order(turn: str, files: list[Path]) -> list[Path]:
     return random.Random(turn).sample(files, len(files))
 
@@ -92,7 +115,7 @@ def _count(options: argparse.Namespace) -> None:
 
 def main() -> None:
     """Run the command."""
-    commands = {"play": _play, "sheet": _sheet, "count": _count}
+    commands = {"play": _play, "sheet": _sheet, "count": _count, "voices": _voices}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=commands)
     parser.add_argument("files", type=Path, nargs="+", help="of replies, one for each system")
