@@ -22,6 +22,13 @@ _NAME = re.compile(
 _ANNOUNCED = re.compile(r"((?:[A-Z][\w'-]* ?)+?) (?:here|speaking|is the name|reporting)\b")
 # How an exchange stores what was done, as in "chose to buy (rope, 2), and chose to wait".
 _DEED = re.compile(r"chose to ([^(,]+)(?: \((.*?)\))?(?=, and |$)")
+# A language has only a few ways to ask for the last line again.
+_AGAIN = re.compile(
+    r"(?:(?:sorry|wait|um|huh) )?(?:(?:can|could|would) you )?(?:please )?"
+    r"(?:what (?:did|was it) you (?:just )?sa(?:y|id)|what was that|come again|pardon|huh|what"
+    r"|(?:say|repeat) (?:that|it))(?: again| one more time)?(?: please)?"
+)
+_AGAIN_CHARS = 80
 
 
 class _Deed(NamedTuple):
@@ -29,6 +36,14 @@ class _Deed(NamedTuple):
     things: list[str]
     amount: int
     memory: Memory
+
+
+def repetition(line: str, past: Sequence[Memory]) -> Answer | None:
+    """Return the agent's last line, if that is what `line` asks for."""
+    if past and _AGAIN.fullmatch(" ".join(words.words(line[:_AGAIN_CHARS]))):
+        said = Exchange.of(past[0]).said
+        return Answer(said, (), past[:1]) if said else None
+    return None
 
 
 def given_name(past: Sequence[Memory], embedder: Embeds | None) -> str:

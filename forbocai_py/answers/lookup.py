@@ -33,7 +33,7 @@ _LACKS = (Move.UNKNOWN, Move.NOSUCH)
 # A line wants a fact if one has the first chance, and a deed less than the second.
 _PLAIN, _NO_DEED = 0.3, 0.02
 # From this chance, what has just been said is said again.
-_AFRESH = 0.9
+_AFRESH = 0.75
 _AND = re.compile(r"\w,? and \w")
 
 
@@ -55,6 +55,8 @@ class Lookup:
         """Return what the agent has to say to the line."""
         if tongues.language(self.spec.locale) != "en":
             return other_languages.answer(self.now, self.matches, self.spec, self.embedder)
+        if again := history.repetition(self.now.heard, self._past):
+            return again
         situation = self._situation
         (first, _), (second, chance), *_ = self._ranked
         answer = self._answer(first, situation)
@@ -125,6 +127,9 @@ class Lookup:
         told = list(statements(line, prose, self.now, self.spec))[:_MOST_STATEMENTS]
         if self._asked[-1].kind != Kind.TOLD:
             told = undisputed(told, [each.name for each in self._records])
+        if not any(round(each.asks) or "?" in each.text for each in self._asked):
+            # Players are told their own words only when they ask.
+            told = [each for each in told if not each.claimed]
         values = surroundings.tellable(self.facts, self.spec.speaks_of, own=Kind.MINE in kinds)
         rows = [each.text.partition(" (")[0] for each in found if is_row(each)]
         subjects = Subjects(self._records, past, line)

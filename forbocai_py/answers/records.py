@@ -65,7 +65,8 @@ _TASKS = words.stems("quest job mission task contract bounty errand ware good st
 _PEOPLE = words.stems(
     "people person npc character villager companion party hireling member driver pilot suspect "
     "outlaw resident citizen guest crew neighbour neighbor folk townsfolk teacher witness wanted "
-    "fugitive mercenary crime hobby wage birthday occupation alibi dr mr mrs ms sir lady lord doc"
+    "fugitive mercenary crime hobby wage birthday occupation role alibi "
+    "dr mr mrs ms sir lady lord doc"
 )
 # The things in a list of these have names of their own, such as Gullhaven and Second Wind.
 _PROPER = words.stems(

@@ -1,6 +1,8 @@
 """What this machine can offer a model: instructions and memory."""
 
+import ctypes
 import platform
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,3 +58,9 @@ def require_memory(needed: int, what: str) -> None:
         raise out_of_memory(
             f"{what} needs about {needed >> 20:,} MB of memory, and {available >> 20:,} MB is free."
         )
+
+
+def return_freed_memory() -> None:
+    """Give a freed model's memory back to the system, which glibc would keep for each thread."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -209,3 +209,4 @@ class NativeModel:
             if self.model:
                 self.llama.llama_model_free(self.model)
             self.context = self.model = self._batch = None
+        machine.return_freed_memory()

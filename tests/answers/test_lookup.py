@@ -83,6 +83,7 @@ def smith(legacy):
             "For the Oak Staff and the Hunting Bow, that is 65 gold.",
         ),
         (["Who made the bow?", "Who made the bow?"], "The Hunting Bow is made by Elves."),
+        (["Who made the bow?", "Sorry, say that again?"], "The Hunting Bow is made by Elves."),
         (["Who leads the watch?"], "The watch is led by Capt. Marr."),
         (["Who is the cook?"], "The Cook is Ada."),
         (["What is your name?"], "My name is Бранко."),

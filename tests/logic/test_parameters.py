@@ -93,7 +93,7 @@ def test_a_default_written_as_text_takes_the_type():
     assert check({}, None, spec) == ({"run": True}, None)
 
 
-@pytest.mark.parametrize("wares", ["rope", [{"name": "No id"}], ["x"] * 2001])
+@pytest.mark.parametrize("wares", ["rope", [{"price": 3}], ["x"] * 2001])
 def test_malformed_choices_are_an_error(wares):
     with pytest.raises(ForbocError, match="invalid_input"):
         check({"item": "rope"}, wares)

@@ -109,7 +109,7 @@ def _(story, cortex):
 def _(story, cortex):
     cortex.token_limit = limit = cortex.usage().tokens + 2
     try:
-        errors = [story.agent.process("Tell me more").error for _ in range(3)]
+        errors = [story.agent.process("Thank you, friend").error for _ in range(3)]
     finally:
         cortex.token_limit = None
     assert (errors[-1], cortex.usage().tokens) == ("token_limit", limit)

@@ -1,6 +1,7 @@
 """A game uses its larger model only on a machine that runs it in time."""
 
 import queue
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -38,6 +39,7 @@ def launch(model, larger, fetching="never", **settings):
     """Return what the loaded model says, and the codes of the failures that the game hears of."""
     heard, runtime, codes = queue.SimpleQueue(), Runtime(Settings(**settings)), []
     server = SimpleNamespace(notify=lambda method, **params: heard.put((method, params)))
+    server.reporting = contextmanager(lambda: (yield))
     loader = Loader(server, runtime, fetching, lambda: None)
     loader.start(model, "", larger)
     while (message := heard.get(timeout=120))[0] != "mode":

@@ -152,7 +152,7 @@ def test_a_blocked_word_is_never_streamed(cortex):
     common = ["the", "you", "a", "is", "I", "to"]
     hale, chunks = Agent.create(cortex, "A guard.", safety=Safety(blocked_words=common)), []
     hale.on("dialogue_chunk", chunks.append)
-    hale.process("Describe this town")
+    hale.process("Good morning!")
     assert chunks
     assert not {word.lower() for word in common} & set("".join(chunks).lower().split())
 

@@ -57,7 +57,7 @@ func reload_in_process():
 	EditorInterface.get_resource_filesystem().scan()
 	await pause(1.0)
 	await until(func(): return not EditorInterface.get_resource_filesystem().is_scanning())
-	await say("Are you still there?")
+	await say("Thank you, friend")
 	await see(dock(), 'Traveller: "Hello"')
 
 
