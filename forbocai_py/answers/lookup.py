@@ -34,6 +34,8 @@ _LACKS = (Move.UNKNOWN, Move.NOSUCH)
 _PLAIN, _NO_DEED = 0.3, 0.02
 # From this chance, what has just been said is said again.
 _AFRESH = 0.75
+# From this chance that a line asks for an opinion, no value of the game's answers it.
+_SURELY = 0.7
 _AND = re.compile(r"\w,? and \w")
 
 
@@ -131,6 +133,8 @@ class Lookup:
             # Players are told their own words only when they ask.
             told = [each for each in told if not each.claimed]
         values = surroundings.tellable(self.facts, self.spec.speaks_of, own=Kind.MINE in kinds)
+        if self._asked[-1].kind == Kind.OPINION and self._asked[-1].chance >= _SURELY:
+            values = {}
         rows = [each.text.partition(" (")[0] for each in found if is_row(each)]
         subjects = Subjects(self._records, past, line)
         return Situation(line, past, self._records, told, values, subjects, rows)

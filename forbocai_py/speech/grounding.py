@@ -40,6 +40,8 @@ _LINKING = words.stems(
 )
 _ASSENTING = words.stems("go once away done gladly come put sign let consider can't won't enjoy")
 _PERSON = re.compile(r"\b(?:i|you|me|we|he|she|it|they)\b", re.IGNORECASE)
+_OURS = re.compile(r"\b(?:my|i'm|i am)\b", re.IGNORECASE)
+_THEIRS = re.compile(r"\b(?:your|you're|you are)\b", re.IGNORECASE)
 _OPTIONAL = {"a", "an", "the", "is", "are", "it", "its", "that", "and", "of", "which", "suggest"}
 _ADDRESS_WORDS, _LEAST_KEPT = 3, 0.65
 
@@ -133,6 +135,8 @@ def _is_grounded(line: str, plan: Plan) -> bool:
     people = {word.partition("'")[0] for word in words.words(body)} & {"you", "me", "him", "her"}
     # "You want the axe" is a way to suggest it.
     people -= {"you"} if plan.terms else set()
+    if _swaps_persons(body, plan.content):
+        return False
     if not known or len(known) < len(places) or people - _forms(plan.content):
         return False
     simple = bool(plan.terms) and len(numbers(plan.content)) < 2
@@ -142,6 +146,12 @@ def _is_grounded(line: str, plan: Plan) -> bool:
     between = set(fact[known[0] : known[-1]]) - _OPTIONAL
     whole = all(words.forms(word) & _forms(body) for word in between)
     return len(known) > 1 and whole and all(a < b for a, b in pairwise(known))
+
+
+def _swaps_persons(line: str, fact: str) -> bool:
+    """Whether the line says of one speaker what the fact says of the other."""
+    ours, theirs = (bool(each.search(fact)) for each in (_OURS, _THEIRS))
+    return ours != theirs and bool((_THEIRS if ours else _OURS).search(line))
 
 
 def _without_address(line: str) -> str:

@@ -45,7 +45,7 @@ def passes(cortex, npc, turns):
         return True
 
 
-@pytest.mark.parametrize(("model", "floor"), [(None, 0.63), ("smollm2-360m", 0.68)])
+@pytest.mark.parametrize(("model", "floor"), [(None, 0.75), ("smollm2-360m", 0.74)])
 def test_questions_of_a_fresh_writer(model, floor):
     npcs = json.loads((CASES / "answers_report" / "npcs.json").read_text("utf-8"))
     lines = (CASES / "answers_report" / "cases.jsonl").read_text("utf-8").splitlines()

@@ -76,3 +76,16 @@ def test_nothing_that_a_player_types_starts_a_line_of_the_script():
 )
 def test_the_player_is_not_called_what_the_agent_is(line, over, said):
     assert without_echo(line, over, "Morning, mistress smith", "Brunna Kettle") == said
+
+
+@pytest.mark.parametrize(
+    ("fact", "line", "kept"),
+    [
+        ("My name is Wren.", "You're Wren, friend.", False),
+        ("My name is Wren.", "I'm Wren, friend.", True),
+        ("Your name is Wren.", "I'm Wren, friend.", False),
+        ("Your name is Wren.", "You're Wren, my friend.", True),
+    ],
+)
+def test_what_is_true_of_one_speaker_is_not_said_of_the_other(fact, line, kept):
+    assert checked(line, Plan(Aim.ANSWER, fact, fact, ["Wren"]), "") == (line if kept else fact)
