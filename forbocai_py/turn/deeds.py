@@ -44,15 +44,14 @@ def labels(spec: ActionSpec, action: AgentAction, facts: Facts) -> dict[str, str
 
 def worded(spec: ActionSpec, action: AgentAction, names: dict[str, str], heard: str) -> list[str]:
     """Return what may follow "I will", the most like what was `heard` first."""
-    if any(isinstance(value, str) and name not in names for name, value in action.payload.items()):
+    if _has_free_text(action, names):
         return []
     amount, found = parameters.amount_of(action.payload), []
     # A description may be the player's side of it, as "Buy a sword" is.
     theirs = "i" in words.words(heard.replace("'", " "))
     for each in spec.examples or ([] if theirs else [spec.description]):
         text = _POLITE.sub("", each.strip(" .!?"))
-        slots = {slot["name"] for slot in _SLOT.finditer(text)}
-        if slots == names.keys() and _is_order(text, described=not spec.examples):
+        if _slots(text) == names.keys() and _is_order(text, described=not spec.examples):
             deed = _ASKER.sub(lambda m: "your" if m[1] else "you", flipped(text))
             deed = _counted(deed[0].lower() + deed[1:], amount)
             found.append(_SLOT.sub(lambda slot: _filled(slot, names, amount), deed))
@@ -63,15 +62,26 @@ def worded(spec: ActionSpec, action: AgentAction, names: dict[str, str], heard: 
 def wished(spec: ActionSpec, action: AgentAction, names: dict[str, str]) -> str:
     """Return what may follow "Would you like to", from an example such as "I'll take the rope"."""
     amount = parameters.amount_of(action.payload)
-    if any(isinstance(value, str) and name not in names for name, value in action.payload.items()):
+    if _has_free_text(action, names):
         return ""
     for each in spec.examples:
         wish = _WISH.fullmatch(_POLITE.sub("", each.strip(" .!?")))
-        named = wish and {slot["name"] for slot in _SLOT.finditer(wish[1])} == names.keys()
-        plain = wish and named and len(words.clauses(wish[1])) == 1
-        if wish and plain and (deed := _counted(flipped(wish[1]), amount)):
+        if not wish or _slots(wish[1]) != names.keys() or len(words.clauses(wish[1])) != 1:
+            continue
+        if deed := _counted(flipped(wish[1]), amount):
             return _SLOT.sub(lambda slot: _filled(slot, names, amount), deed[0].lower() + deed[1:])
     return ""
+
+
+def _has_free_text(action: AgentAction, names: dict[str, str]) -> bool:
+    """Whether the payload has a player's own words, which are never said back."""
+    return any(
+        isinstance(value, str) and name not in names for name, value in action.payload.items()
+    )
+
+
+def _slots(text: str) -> set[str]:
+    return {slot["name"] for slot in _SLOT.finditer(text)}
 
 
 def _is_order(text: str, *, described: bool) -> bool:
